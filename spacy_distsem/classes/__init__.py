@@ -1,0 +1,1 @@
+"""Semantic classes and senses, clustered or taught."""

@@ -1,0 +1,1 @@
+"""Multiword expressions: discovery, matching and compositionality."""

@@ -1,0 +1,1 @@
+"""WordNet figures, conceptual networks and semantic lexicons."""

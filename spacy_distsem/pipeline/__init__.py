@@ -1,0 +1,1 @@
+"""spaCy components. Every pipeline imports `factories`, so it must stay light."""

@@ -1,0 +1,1 @@
+"""Corpus queries and the concordances that they yield."""

@@ -1,0 +1,1 @@
+"""Spreadsheets and concordance exports, read and written as users keep them."""

@@ -1,0 +1,1 @@
+"""Vectors for technical terms from few contexts (Meyer et al.)."""

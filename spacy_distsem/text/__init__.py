@@ -1,0 +1,1 @@
+"""Corpora: reading, tokens, keys, term matching and uses in context."""

@@ -1,0 +1,1 @@
+"""Vector spaces, their file formats and their health."""
