@@ -1,0 +1,51 @@
+"""Turn values into the text of a cell and back."""
+
+import datetime
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+
+
+def cell_text(value: object) -> str:
+    """Spell a workbook's or a frame's value as a spreadsheet shows it; missing is empty."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.15g}"
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    return str(value)
+
+
+def escape_formula(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unescape_formula(text: str) -> str:
+    """Undo `escape_formula`."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def tidy(cells: Iterable[str]) -> list[str]:
+    """Drop what no one means in a cell: our escapes, odd spacing and decomposed accents."""
+    return [
+        cell.strip() if cell.isascii() and cell.isprintable() and _is_plain(cell) else _tidy(cell)
+        for cell in cells
+    ]
+
+
+def _is_plain(cell: str) -> bool:
+    return "  " not in cell and cell[:1] != "'"
+
+
+def _tidy(cell: str) -> str:
+    visible = unescape_formula(cell).replace("\0", "").replace("\ufeff", "").replace("\u200b", "")
+    return unicodedata.normalize("NFC", " ".join(visible.split()))

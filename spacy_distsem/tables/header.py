@@ -1,0 +1,144 @@
+"""Find the header among a table's first rows, or name the columns of an export that has none."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import mean, median_high
+
+from spacy_distsem.tables import names
+from spacy_distsem.tables.names import fold
+from spacy_distsem.tables.table import Row
+
+HEAD_ROWS = 200
+MAX_TITLE_ROWS = 50
+
+_FILE_NAME = re.compile(r"[^.].*\.[A-Za-z]\w{1,5}")
+_MARKED_NODE = re.compile("<<<.*>>>")
+
+
+@dataclass(frozen=True)
+class Header:
+    """The column names, their row (None if we supplied them), and the row where data starts.
+
+    `known` counts the names that we recognise, and so measures how sure the finding is.
+    """
+
+    names: Row
+    row: int | None
+    start: int
+    known: int
+
+
+def is_remark(row: Row, width: int) -> bool:
+    """Whether a row is empty, a comment line, or the fence around text copied from a chat."""
+    if not "".join(row).strip():
+        return True
+    if len(row) > 1 and len(row) >= width:
+        return False
+    return row[0].startswith(("```", "# " if width == 1 else "#"))
+
+
+def find_header(rows: Sequence[Row], expect: Sequence[str]) -> Header:
+    """Locate the header of a table that is not empty; `expect` adds to the names we know."""
+    filled = [_filled(row) for row in rows[:HEAD_ROWS] if _filled(row)]
+    width = median_high(filled)
+    head = {i: row for i, row in enumerate(rows[:HEAD_ROWS]) if not is_remark(row, width)}
+    head = head or {i: row for i, row in enumerate(rows[:HEAD_ROWS]) if _filled(row)}
+    if all(_filled(row) == 1 for row in head.values()):
+        return _list_header(head, expect)
+
+    vocabulary = {fold(name) for name in (*names.KNOWN, *expect)}
+    top = list(head)[:MAX_TITLE_ROWS]
+    known = {i: len(vocabulary.intersection(map(fold, head[i]))) for i in top}
+    first = next((i for i in top if _filled(head[i]) > max(1, width // 2)), top[0])
+    best = max(top, key=known.__getitem__)
+    if known[best] < 2 and (export := _export_header(head, top)):
+        # A node may happen to be a known name, such as `word`. Any other cell makes a header.
+        cells = zip(head[export.start], export.names, strict=True)
+        if vocabulary.isdisjoint(fold(cell) for cell, name in cells if name != "node"):
+            return export
+    if not _outranks(best, first, head, known):
+        best = first
+    return Header(head[best], best, best + 1, known[best])
+
+
+def _filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def _outranks(best: int, first: int, head: dict[int, Row], known: dict[int, int]) -> bool:
+    """Whether the row with most known names, and not the first full row, is the header."""
+    if best < first:
+        # A one-cell title may happen to be a known name.
+        return known[best] > known[first] and (_filled(head[best]) > 1 or best + 1 == first)
+    above = [head[i] for i in head if i < best]
+    set_apart = best - 1 not in head or all(_filled(row) < _filled(head[best]) for row in above)
+    if known[first]:
+        return known[best] > known[first] and set_apart
+    return known[best] >= 2 or (known[best] == 1 and (set_apart or best <= first + 1))
+
+
+def _list_header(head: dict[int, Row], expect: Sequence[str]) -> Header:
+    """A list has a header only if a known name starts it or follows a title and an empty row."""
+    vocabulary = {fold(name) for name in (*names.LONE_WORD, *names.LINE, *expect)}
+    top = list(head)[:4]
+    for i in top:
+        if (i == top[0] or i - 1 not in head) and fold("".join(head[i])) in vocabulary:
+            return Header(head[i], i, i + 1, 1)
+    first = head[top[0]]
+    if _MARKED_NODE.search("".join(first)):
+        name, known = names.LINE[0], 1
+    else:
+        name, known = (expect[0] if expect else names.WORD[0]), 0
+    return Header(tuple(name if cell.strip() else "" for cell in first), None, top[0], known)
+
+
+def _export_header(head: dict[int, Row], top: list[int]) -> Header | None:
+    """Name the columns of a concordancer's export that has no header row, or only prose."""
+    width = median_high(map(len, head.values()))
+    start = next((i for i in top if len(head[i]) == width and _filled(head[i]) > 1), None)
+    if start is None:
+        return None
+    rows = [row for i, row in head.items() if i >= start and len(row) == width]
+    if len(rows) < 0.9 * sum(i >= start for i in head):
+        return None
+    if any(_filled(row) > 2 for i, row in head.items() if i < start):
+        return None
+    columns = [[cell.strip() for cell in column] for column in zip(*rows, strict=True)]
+    used = [place for place, column in enumerate(columns) if any(column)]
+    found = _export_names([columns[place] for place in used])
+    if found is None:
+        return None
+    named = dict(zip(used, found, strict=False))
+    return Header(tuple(named.get(place, "") for place in range(width)), None, start, 3)
+
+
+def _export_names(columns: list[list[str]]) -> Row | None:
+    def mostly(column: list[str], test: re.Pattern[str]) -> bool:
+        return bool(test.fullmatch(column[0])) and mean(
+            bool(test.fullmatch(cell)) for cell in column
+        ) >= 0.8  # fmt: skip
+
+    words = [mean(len(cell.split()) for cell in column) for column in columns]
+
+    def is_kwic(node: int) -> bool:
+        around = words[node - 1 : node + 2 : 2]
+        return len(around) == 2 and min(around) >= words[node] and sum(around) >= 4
+
+    numbered = mostly(columns[0], re.compile(r"\d+"))
+    if numbered and len(columns) >= 3:
+        if _MARKED_NODE.search(columns[2][0]):
+            return ("number of hit", "text id", names.LINE[0])
+        if len(columns) >= 4 and mostly(columns[3], _FILE_NAME) and words[1] + words[2] >= 4:
+            return ("number of hit", "left", names.NODE_AND_RIGHT, "file")
+        if len(columns) >= 5 and words[1] <= 1 and is_kwic(3):
+            return ("number of hit", "text id", "left", "node", "right")
+    if mostly(columns[0], _FILE_NAME) and is_kwic(2):
+        return ("file", "left", "node", "right")
+    if len(columns) >= 3 and is_kwic(1):
+        # Here nothing but its length or punctuation tells the first hit from a header.
+        left, right = columns[0][0], columns[2][0]
+        long = len(left.split()) + len(right.split()) > 4
+        if long or right.endswith((".", "!", "?")):
+            return ("left", "node", "right")
+    return None

@@ -1,0 +1,58 @@
+"""What concordancers leave in and around a node: structure tags, POS tags and punctuation."""
+
+import re
+
+_ELEMENTS = "s|p|g|u|doc|text|i|b|em|strong|span|mark|coll|hi|br"
+_MARKUP = re.compile(rf"""(?<!<)</?(?:{_ELEMENTS})(?: [\w:]+=(?:"[^"<]*"|[^\s<>"]*))* ?/?>""")
+_INLINE = re.compile(r"</?(?:i|b|em|strong|span|mark|hi)\b")
+_TAG = re.compile(r"(?<=\S)[_/]([A-Z][A-Z0-9$+*@%-]{0,9}|[.,:;!?])(?= |$)")
+_OPENING = "\"'“‘„«‹([{¿¡—–…*,;:"
+_CLOSING = "\"'”’»›)]},;:!?.—–…*"
+_CLITIC = re.compile(r"['’](?:s|d|m|ll|re|ve|em|tis|twas|til|cause)\b(?!['’])", re.IGNORECASE)
+
+
+def strip_markup(cells: list[str]) -> list[str]:
+    """Remove tags such as Sketch Engine's `</s><s>` and the `<i>` of a pasted table."""
+
+    def gap(tag: re.Match[str]) -> str:
+        return "" if _INLINE.match(tag[0]) else " "
+
+    return [" ".join(_MARKUP.sub(gap, cell).split()) if "<" in cell else cell for cell in cells]
+
+
+def split_marked_line(line: str) -> tuple[str, str, str] | None:
+    """Split CQPweb's `left <<< node >>> right`. An empty line has an empty node."""
+    left, _, rest = line.partition("<<<")
+    node, closed, right = rest.partition(">>>")
+    return (left.strip(), node.strip(), right.strip()) if closed or not line else None
+
+
+def split_tags(nodes: list[str]) -> tuple[list[str], list[str] | None]:
+    """Split `cold_JJ` or `cold/JJ` into word and tag, if nearly all nodes are so written.
+
+    A node of several words takes the tag of its last.
+    """
+    sample = [node for node in nodes[:1000] if node]
+    tagged = sum(len(_TAG.findall(node)) == len(node.split()) for node in sample)
+    if not sample or tagged < 0.9 * len(sample) or all(map(str.isupper, sample)):
+        return nodes, None
+    tags = {node: ["", *_TAG.findall(node)][-1] for node in set(nodes)}
+    return strip_tags(nodes), [tags[node] for node in nodes]
+
+
+def strip_tags(cells: list[str]) -> list[str]:
+    """Remove the tag from each `word_TAG`."""
+    return [_TAG.sub("", cell) for cell in cells]
+
+
+def split_punctuation(node: str) -> tuple[str, str, str]:
+    """Split `"cold,` into `"`, `cold` and `,`. `'s`, `U.S.` and `colo(u)r` stay whole."""
+    start = 0 if _CLITIC.match(node) else len(node) - len(node.lstrip(_OPENING + " "))
+    word = node[start:].rstrip(_CLOSING + " ")
+    if not any(map(str.isalnum, word)):
+        return "", node, ""
+    after = node[start + len(word) :]
+    abbreviated = after.startswith(".") and re.fullmatch(r"(?:[^\W\d]{1,2}\.)+[^\W\d]", word)
+    if abbreviated or (after.startswith(")") and word.count("(") > word.count(")")):
+        word, after = word + after[0], after[1:]
+    return node[:start].strip(), word, after.strip()

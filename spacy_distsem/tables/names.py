@@ -1,0 +1,32 @@
+"""The names that concordancers and their users give to columns, best first."""
+
+import re
+import unicodedata
+
+LEFT = ("left", "left context", "context before", "pre", "context left", "before")
+RIGHT = ("right", "right context", "context after", "post", "context right", "after")
+NODE = ("node", "kwic", "query item", "keyword", "node word", "hit")
+WORD = ("word", "term", "words", "terms", "word form", "token")
+WORD_OF_POS = {
+    **dict.fromkeys(("adjective", "adjectives"), "ADJ"),
+    **dict.fromkeys(("noun", "nouns"), "NOUN"),
+    **dict.fromkeys(("verb", "verbs"), "VERB"),
+    **dict.fromkeys(("adverb", "adverbs"), "ADV"),
+}
+LEMMA = ("lemma", "lemmas", "headword")
+POS = ("pos", "upos", "part of speech", "pos tag")
+MATCH = ("match", "phrase")
+LINE = ("concordance line", "concordance")
+PASSAGE = ("sentence", "context", "example")
+TAGGED_NODE = "tagged query item"
+NODE_AND_RIGHT = "node and right"
+
+LONE_WORD = (*WORD, *WORD_OF_POS, *LEMMA, "node")
+KNOWN = (*LEFT, *RIGHT, *NODE, *LONE_WORD, *POS, *MATCH, *LINE, *PASSAGE, NODE_AND_RIGHT)
+
+_SPACING = re.compile(r"[\s_.\-\ufeff]+")
+
+
+def fold(name: str) -> str:
+    """The form in which `Left Context`, `left_context` and R's `Left.Context` are one name."""
+    return _SPACING.sub("", unicodedata.normalize("NFKC", name).casefold())

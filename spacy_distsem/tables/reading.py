@@ -1,0 +1,163 @@
+"""The one reader of every table: files in any dialect, workbooks and data frames."""
+
+import csv
+import os
+from array import array
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from statistics import mean
+from typing import TYPE_CHECKING, TypeAlias
+
+from spacy_distsem.decoding import detect_encoding
+from spacy_distsem.errors import DistsemError
+from spacy_distsem.tables.cells import cell_text, tidy
+from spacy_distsem.tables.delimited import LIST_DELIMITER, TextFile, find_dialect, read_delimited
+from spacy_distsem.tables.header import HEAD_ROWS, find_header, is_remark
+from spacy_distsem.tables.table import Row, Table
+
+if TYPE_CHECKING:
+    from narwhals.typing import IntoDataFrame
+
+TableSource: TypeAlias = "str | os.PathLike[str] | Table | IntoDataFrame"
+
+MAX_COLUMNS = 16_384
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PEEKED_BYTES = 1 << 16
+
+
+def read_table(
+    source: TableSource,
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    expect: Sequence[str | None] = (),
+) -> Table:
+    """Read a CSV, tab-separated or workbook file, or a pandas or Polars frame.
+
+    Args:
+        source: The path or frame. A `Table` is returned as it is.
+        encoding: Of a text file; UTF-8, UTF-16 and Windows-1252 are recognised without it.
+        sheet: Of a workbook; by default the first that has the expected columns.
+        expect: Column names that mark the header, besides those of concordances. Include
+            any that the user named (None is ignored). A list with one entry a line and no
+            header gets the first as the name of its column, or else `word`.
+    """
+    if isinstance(source, Table):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        return _read_frame(source)
+    path, expected = Path(source), [name for name in expect if name]
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise DistsemError(f"Cannot read the table {path}: {error.strerror}.") from None
+    if data.startswith(_WORKBOOK_STARTS):
+        from spacy_distsem.tables.workbook import read_sheet
+
+        found, rows = read_sheet(path, data, sheet=sheet, expect=expected)
+        name = f"{path} (sheet {found.name})"
+        return _arrange(name, rows, range(1, len(rows) + 1), found, expected)
+    file, rows, lines = read_delimited(path, data, encoding=encoding, expect=expected)
+    return _arrange(str(path), rows, lines, file, expected)
+
+
+def is_table(path: str | os.PathLike[str], *, encoding: str | None = None) -> bool:
+    """Whether a path is a table or word list rather than a corpus; `.txt` can be either."""
+    path = Path(path)
+    suffix = path.suffix.lower()
+    if path.is_dir():
+        return False
+    if suffix in (".csv", ".tsv", ".tab", *WORKBOOK_SUFFIXES):
+        return True
+    if suffix not in (".txt", "") or not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        data = stream.read(_PEEKED_BYTES)
+    if len(data) == _PEEKED_BYTES:
+        # Cut at a line end, so as not to split a character in UTF-8 or UTF-16.
+        data = (
+            data[: (data.rfind(b"\n") + 1) // 2 * 2] if b"\0" in data else data.rpartition(b"\n")[0]
+        )
+    try:
+        file = find_dialect(TextFile(path, data, encoding or detect_encoding(data, str(path))), ())
+        rows = list(map(tuple, file.parse(islice(file.lines(), HEAD_ROWS))))
+    except (DistsemError, UnicodeError, LookupError, csv.Error):
+        return False
+    return any("".join(row).strip() for row in rows) and _looks_tabular(rows, file.delimiter)
+
+
+def _looks_tabular(rows: list[Row], delimiter: str) -> bool:
+    header = find_header(rows, ())
+    if header.known >= 2 or (header.known and delimiter in ("\t", LIST_DELIMITER)):
+        return True
+    body = [row for row in rows if not is_remark(row, len(header.names))]
+    if not body or any(row[0].startswith("<") and row[0].endswith(">") for row in body):
+        return False
+    # Running text with one token a line has lines of punctuation alone.
+    if mean(row[0].strip() in (".", ",") for row in body) > 0.02:
+        return False
+    if delimiter == LIST_DELIMITER:
+        entries = [row[0].strip() for row in body]
+        sentences = mean(entry.endswith((".", "!", "?", ",", ";")) for entry in entries)
+        return sentences < 0.1 and mean(len(entry.split()) for entry in entries) <= 2.5
+    even = mean(len(row) == len(header.names) for row in body) >= 0.9
+    return even and bool(header.known or (delimiter == "\t" and all(header.names)))
+
+
+def _arrange(
+    name: str, rows: list[Row], lines: Sequence[int], origin: object, expect: Sequence[str]
+) -> Table:
+    """Tell the header and the data from the other rows, and make all rows equally long."""
+    skipped = next((i for i, row in enumerate(rows) if "".join(row).strip()), None)
+    if skipped is None:
+        raise DistsemError(f"{name} is empty. Give a table with at least one row.")
+    if (longest := max(map(len, rows))) > MAX_COLUMNS:
+        raise DistsemError(f"{name} has {longest:,} columns; the limit is {MAX_COLUMNS:,}.")
+    header = find_header(rows[skipped : skipped + HEAD_ROWS], expect)
+    width = len(header.names)
+    data, data_lines = [], array("q")
+    for index in range(skipped + header.start, len(rows)):
+        row = rows[index]
+        if len(row) != width or width == 1 or not row[0].strip():
+            if is_remark(row, width):
+                continue
+            if stray := "".join(row[width:]).strip():
+                raise DistsemError(
+                    f"{name}, line {lines[index]}: the row has {len(row)} cells, but the table has "
+                    f"{width} columns, which leaves {stray[:40]!r} over. Remove the stray cell, "
+                    "give its column a name, or put quotation marks around a cell that holds the "
+                    "separator."
+                )
+            row = row[:width] + ("",) * (width - len(row))
+        data.append(row)
+        data_lines.append(lines[index])
+    titles = tidy(header.names)
+    positions = [i for i in range(width) if titles[i] or any(row[i].strip() for row in data)]
+    columns = [titles[place] or f"column {place + 1}" for place in positions]
+    header_line = None if header.row is None else lines[skipped + header.row]
+    return Table(name, columns, data, positions, data_lines, header_line, origin)
+
+
+def _read_frame(source: "IntoDataFrame") -> Table:
+    import narwhals as nw
+
+    try:
+        frame = nw.from_native(source, eager_only=True)
+    except (TypeError, ValueError) as error:
+        raise DistsemError(
+            f"Cannot read a {type(source).__name__} as a table ({error}). Give a path, or a pandas "
+            "or Polars DataFrame whose columns have different names."
+        ) from None
+    cells = [
+        [
+            "" if missing else cell_text(value)
+            for value, missing in zip(series.to_list(), series.is_null().to_list(), strict=True)
+        ]
+        for series in frame.iter_columns()
+    ]
+    columns = [str(name).strip() for name in frame.columns]
+    rows = list(zip(*cells, strict=True))
+    positions = list(range(len(columns)))
+    return Table("the data frame", columns, rows, positions, range(2, len(rows) + 2), 1, source)
