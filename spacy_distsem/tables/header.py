@@ -11,6 +11,7 @@ from spacy_distsem.tables.table import Row
 
 HEAD_ROWS = 200
 MAX_TITLE_ROWS = 50
+MAX_DETAIL_ROWS = 10
 
 _FILE_NAME = re.compile(r"[^.].*\.[A-Za-z]\w{1,5}")
 _MARKED_NODE = re.compile("<<<.*>>>")
@@ -47,40 +48,56 @@ def find_header(rows: Sequence[Row], expect: Sequence[str]) -> Header:
     if all(_filled(row) == 1 for row in head.values()):
         return _list_header(head, expect)
 
-    vocabulary = {fold(name) for name in (*names.KNOWN, *expect)}
+    vocabulary = _folded(*names.KNOWN, *expect)
     top = list(head)[:MAX_TITLE_ROWS]
-    known = {i: len(vocabulary.intersection(map(fold, head[i]))) for i in top}
-    first = next((i for i in top if _filled(head[i]) > max(1, width // 2)), top[0])
-    best = max(top, key=known.__getitem__)
-    if known[best] < 2 and (export := _export_header(head, top)):
+    cells = {i: _folded(*head[i]) for i in top}
+    known = {i: len(cells[i] & vocabulary) for i in top}
+    if max(known.values()) < 2 and (export := _export_header(head, top)):
         # A node may happen to be a known name, such as `word`. Any other cell makes a header.
-        cells = zip(head[export.start], export.names, strict=True)
-        if vocabulary.isdisjoint(fold(cell) for cell, name in cells if name != "node"):
+        named = zip(head[export.start], export.names, strict=True)
+        if vocabulary.isdisjoint(fold(cell) for cell, name in named if name != "node"):
             return export
-    if not _outranks(best, first, head, known):
-        best = first
-    return Header(head[best], best, best + 1, known[best])
+
+    # The first full row is the header, unless there is good reason to take another: the cells
+    # of a network or a word list are often words like `context` and `term`.
+    found = next((i for i in top if _filled(head[i]) > max(1, width // 2)), top[0])
+    if found - 1 in known and known[found - 1] > known[found]:
+        found -= 1
+    key_names = _folded(*names.LONE_WORD, *names.NODE, *expect)
+    widest_above = 0
+    for place, i in enumerate(top):
+        filled = _filled(head[i])
+        if i > found:
+            wider, after_gap = filled > widest_above, i - 1 not in head and place <= MAX_DETAIL_ROWS
+            if known[i] > known[found]:
+                keyed = not key_names.isdisjoint(cells[i])
+                if _is_unmistakable(cells[i], expect) or (keyed and (wider or after_gap)):
+                    found = i
+            elif wider and after_gap and not known[found]:
+                found = i
+        widest_above = max(widest_above, filled)
+    return Header(head[found], found, found + 1, known[found])
 
 
 def _filled(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
-def _outranks(best: int, first: int, head: dict[int, Row], known: dict[int, int]) -> bool:
-    """Whether the row with most known names, and not the first full row, is the header."""
-    if best < first:
-        # A one-cell title may happen to be a known name.
-        return known[best] > known[first] and (_filled(head[best]) > 1 or best + 1 == first)
-    above = [head[i] for i in head if i < best]
-    set_apart = best - 1 not in head or all(_filled(row) < _filled(head[best]) for row in above)
-    if known[first]:
-        return known[best] > known[first] and set_apart
-    return known[best] >= 2 or (known[best] == 1 and (set_apart or best <= first + 1))
+def _folded(*cells: str) -> set[str]:
+    return set(map(fold, cells))
+
+
+def _is_unmistakable(cells: set[str], expect: Sequence[str]) -> bool:
+    """Whether a row's names belong together as no row of data would have them."""
+    has_contexts = cells & _folded(*names.LEFT) and cells & _folded(*names.RIGHT)
+    has_word = cells & _folded(*names.LONE_WORD)
+    expected = cells & _folded(*names.POS, *expect)
+    return bool(has_contexts) or len(expected) >= 2 or bool(has_word and expected - has_word)
 
 
 def _list_header(head: dict[int, Row], expect: Sequence[str]) -> Header:
     """A list has a header only if a known name starts it or follows a title and an empty row."""
-    vocabulary = {fold(name) for name in (*names.LONE_WORD, *names.LINE, *expect)}
+    vocabulary = _folded(*names.LONE_WORD, *names.LINE, *expect)
     top = list(head)[:4]
     for i in top:
         if (i == top[0] or i - 1 not in head) and fold("".join(head[i])) in vocabulary:
