@@ -1,0 +1,80 @@
+import pickle
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import pytest
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
+
+from spacy_distsem.defaults.encoder import ENCODER
+from spacy_distsem.errors import DistsemError
+from spacy_distsem.tables.concordance import Concordance
+from spacy_distsem.text.uses import uses_from_rows
+from spacy_distsem.vectors.encoder import load_encoder, restore_encoder
+
+ROWS = [
+    ("It was a", "cold", "day."),
+    ("She wore an", "unfashionably long", "coat, as her grandmother always had."),
+    ("", "", "nothing"),
+    ("", "naïve", ""),
+]
+
+
+def uses(rows):
+    left, node, right = map(list, zip(*rows, strict=True))
+    return uses_from_rows(Concordance(left=left, node=node, right=right, pos=None, lemma=None))
+
+
+@pytest.fixture(scope="module")
+def quantised(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("encoder")
+    for name in ("onnx/model_quantized.onnx", "tokenizer.json"):
+        (folder / Path(name).name).write_bytes(Path(hf_hub_download(ENCODER, name)).read_bytes())
+    return folder
+
+
+def test_pieces_align_with_the_plain_model(quantised):
+    tokenizer = Tokenizer.from_file(quantised / "tokenizer.json").compile()
+    left, node, _ = ROWS[1]
+    ids = np.array([tokenizer.encode(" ".join(ROWS[1]), padding=None).ids])
+    feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+    states = onnxruntime.InferenceSession(quantised / "model_quantized.onnx").run(None, feed)[0][0]
+    start, end = (
+        len(tokenizer.encode(text, padding=None)) - 1 for text in (left, f"{left} {node}")
+    )
+    assert end - start > 2
+    vectors = load_encoder(quantised, layers=(1, 1)).encode(uses(ROWS))
+    np.testing.assert_allclose(vectors[1], states[start:end].mean(0), atol=1e-4)
+    assert not vectors[2].any()
+
+
+def test_a_vector_does_not_depend_on_its_batch():
+    encoder = load_encoder()
+    alone = [encoder.encode(uses([row]))[0] for row in ROWS]
+    np.testing.assert_allclose(encoder.encode(uses(ROWS)), alone, atol=1e-4)
+
+
+def test_a_node_deep_in_a_long_sentence_is_found():
+    filler = "and then some more words " * 150
+    rows = [(filler, "giraffe", filler), (filler, "giraffe", ""), ("", "giraffe", ""), ROWS[0]]
+    similarity = np.corrcoef(load_encoder().encode(uses(rows)))[2]
+    assert min(similarity[:2]) > 0.6 > similarity[3]
+
+
+def test_restoring_checks_the_model():
+    encoder = load_encoder()
+    assert pickle.loads(pickle.dumps(encoder)) is encoder  # as spaCy's worker processes do
+    with pytest.raises(DistsemError, match="has changed"):
+        restore_encoder(encoder.description | {"sha256": "0"})
+
+
+def test_unusable_encoders_are_explained(tmp_path):
+    with pytest.raises(DistsemError, match="could not be downloaded"):
+        load_encoder("no such model")
+    with pytest.raises(DistsemError, match=r"holds tokenizer\.json"):
+        load_encoder(tmp_path)
+    for name in ("tokenizer.json", "model.onnx"):
+        (tmp_path / name).write_text("cut short")
+    with pytest.raises(DistsemError, match="cannot be read"):
+        load_encoder(tmp_path)
