@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from statistics import mean
-from typing import TYPE_CHECKING, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from spacy_distsem.decoding import detect_encoding
 from spacy_distsem.errors import DistsemError
@@ -16,10 +16,15 @@ from spacy_distsem.tables.delimited import LIST_DELIMITER, TextFile, find_dialec
 from spacy_distsem.tables.header import HEAD_ROWS, find_header, is_remark
 from spacy_distsem.tables.table import Row, Table
 
-if TYPE_CHECKING:
-    from narwhals.typing import IntoDataFrame
 
-TableSource: TypeAlias = "str | os.PathLike[str] | Table | IntoDataFrame"
+class Frame(Protocol):
+    """A pandas or Polars data frame."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+TableSource: TypeAlias = str | os.PathLike[str] | Table | Frame
 
 MAX_COLUMNS = 16_384
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -140,7 +145,7 @@ def _arrange(
     return Table(name, columns, data, positions, data_lines, header_line, origin)
 
 
-def _read_frame(source: "IntoDataFrame") -> Table:
+def _read_frame(source: Any) -> Table:
     import narwhals as nw
 
     try:
