@@ -1,0 +1,29 @@
+"""Distributional semantics for corpus linguists and humanities researchers.
+
+Each command is a function here. spaCy imports this package whenever it makes a pipeline, so
+everything is loaded on first use.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_FUNCTIONS = ["analyze", "annotate", "characterize", "check", "cluster", "compare", "evaluate_agreement", "evaluate_analogy", "evaluate_chimeras", "evaluate_definitions", "evaluate_network", "evaluate_similarity", "export", "extract", "learn", "neighbors", "phrases", "report", "senses", "teach", "train", "tune"]
+_MODULES = {name: f"api.{name}" for name in _FUNCTIONS} | {
+    "DistsemError": "errors",
+    "Document": "text.document",
+    "Result": "api.result",
+    "Space": "vectors.space",
+    "load_classes": "classes.loading",
+    "load_space": "vectors.loading",
+}
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,112 @@
+"""The life cycle that all our components share: batching, saving and loading."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from spacy.language import Language
+from spacy.tokens import Doc, Token
+
+from spacy_distsem.coded import Positions
+from spacy_distsem.storage import Bundle
+
+_EMPTY = "empty component"
+_BATCH_TOKENS = 100_000
+
+
+class Component(ABC):
+    """A subclass annotates a batch of Docs, and turns its data into a bundle and back.
+
+    Attributes:
+        kind: The kind of bundle that the component saves and loads.
+        token_extensions: The stored token attributes that it sets, with their defaults.
+    """
+
+    kind: ClassVar[str]
+    token_extensions: ClassVar[Mapping[str, object]] = {}
+
+    def __init__(self, nlp: Language, name: str) -> None:
+        self.name = name
+        self.lang = nlp.lang or "xx"
+        self.register_extensions()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A spawned worker gets the component without calling its constructor.
+        self.__dict__.update(state)
+        self.register_extensions()
+
+    def register_extensions(self) -> None:
+        """Declare the component's attributes, unless they exist."""
+        for name, default in self.token_extensions.items():
+            if not Token.has_extension(name):
+                Token.set_extension(name, default=default)
+
+    @abstractmethod
+    def annotate(self, docs: Sequence[Doc]) -> None:
+        """Annotate one or more Docs in place."""
+
+    @abstractmethod
+    def to_bundle(self) -> Bundle | None:
+        """The component's data, or None if it has none yet."""
+
+    @abstractmethod
+    def load_bundle(self, bundle: Bundle) -> None:
+        """Take over the data that `to_bundle` gave."""
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.annotate([doc])
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        """Annotate Docs in batches, which is much faster than one at a time."""
+        batch: list[Doc] = []
+        tokens = 0
+        for doc in stream:
+            batch.append(doc)
+            tokens += len(doc)
+            if len(batch) >= batch_size or tokens >= _BATCH_TOKENS:
+                self.annotate(batch)
+                yield from batch
+                batch, tokens = [], 0
+        if batch:
+            self.annotate(batch)
+            yield from batch
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        """Save the component's data as a folder."""
+        (self.to_bundle() or Bundle(_EMPTY)).save(path)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        """Load what `to_disk`, or the matching command, saved."""
+        return self._restore(Bundle.load(path, self.kind, _EMPTY))
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        """The component's data as bytes."""
+        return (self.to_bundle() or Bundle(_EMPTY)).to_bytes()
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        """Load what `to_bytes` gave."""
+        return self._restore(Bundle.from_bytes(data, self.kind, _EMPTY))
+
+    def _restore(self, bundle: Bundle) -> Self:
+        if bundle.kind != _EMPTY:
+            self.load_bundle(bundle)
+        return self
+
+
+def set_token_values(
+    docs: Sequence[Doc], name: str, doc_numbers: Positions, starts: Positions, values: Sequence[Any]
+) -> None:
+    """Write a stored token extension in bulk, some twenty times as fast as `token._.name = x`.
+
+    Args:
+        doc_numbers: Each token's Doc, in rising order.
+        starts: Each token's character offset in its Doc.
+        values: Plain Python values, one for each token.
+    """
+    # This is the key under which spaCy's Underscore keeps a token's value.
+    keys = [("._.", name, start, None) for start in starts.tolist()]
+    bounds = doc_numbers.searchsorted(range(len(docs) + 1)).tolist()
+    for doc, first, last in zip(docs, bounds, bounds[1:], strict=False):
+        doc.user_data.update(zip(keys[first:last], values[first:last], strict=True))

@@ -1,0 +1,126 @@
+"""A vector space, and the folder in which it is saved."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spacy_distsem.coded import Ids, Positions, Vectors
+from spacy_distsem.defaults import Preset
+from spacy_distsem.errors import DistsemError
+from spacy_distsem.storage import Bundle
+from spacy_distsem.text.keys import cased_key, word_key
+
+_ARRAYS = ("vectors", "counts", "output_weights", "alacarte")
+
+
+def unit_rows(vectors: Vectors) -> Vectors:
+    """Scale each vector to length 1. Zero vectors stay zero."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    unit: Vectors = vectors / np.where(lengths > 0, lengths, 1)
+    return unit
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Space:
+    """Words and their vectors, commonest first where frequency is known.
+
+    Attributes:
+        words: The keys. A multiword term joins its words with `_`.
+        vectors: Shape (words, dimensions).
+        counts: Each word's frequency in the training corpus, if we trained the space.
+        output_weights: Skip-gram's context weights, which Nonce2Vec trains against.
+        alacarte: The map from a word's mean context vector to its own vector.
+        preset: The normalisation that made the keys, if we trained the space.
+        lang: The language's code, if known.
+        meta: How the space was made, as JSON values.
+    """
+
+    words: list[str]
+    vectors: Vectors
+    counts: Positions | None = None
+    output_weights: Vectors | None = None
+    alacarte: Vectors | None = None
+    preset: Preset | None = None
+    lang: str | None = None
+    meta: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.vectors.ndim != 2 or len(self.vectors) != len(self.words):
+            raise DistsemError(
+                f"A space of {len(self.words)} words cannot have vectors of shape "
+                f"{self.vectors.shape}. Give one row for each word."
+            )
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __repr__(self) -> str:
+        return f"Space({len(self):,} words, {self.dim} dimensions)"
+
+    def __contains__(self, word: str) -> bool:
+        return self.find(word) >= 0
+
+    def __getitem__(self, word: str) -> Vectors:
+        if (row := self.find(word)) < 0:
+            raise DistsemError(f"{word!r} is not in this space. Check its spelling.")
+        vector: Vectors = self.vectors[row]
+        return vector
+
+    @property
+    def dim(self) -> int:
+        """The number of dimensions."""
+        return int(self.vectors.shape[1])
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """The row of each key, exactly as it is stored."""
+        return dict(zip(self.words, range(len(self)), strict=True))
+
+    @cached_property
+    def unit(self) -> Vectors:
+        """The vectors at length 1, whose dot products are cosines."""
+        return unit_rows(self.vectors)
+
+    @cached_property
+    def _respelled(self) -> dict[str, int]:
+        # Reversed, so that the commonest spelling wins.
+        return {
+            key: row
+            for row, word in reversed(list(enumerate(self.words)))
+            if not (word.isascii() and word.isalpha() and word.islower())
+            and (key := word_key(word).replace("-", "_"))
+        }
+
+    def find(self, word: str) -> int:
+        """A word's row, or -1. The exact key comes first, then any case, spacing or hyphens."""
+        for spell in (str, cased_key, word_key):
+            if (row := self.index.get(spell(word))) is not None:
+                return row
+        return self._respelled.get(word_key(word).replace("-", "_"), -1)
+
+    def rows(self, words: Iterable[str]) -> Ids:
+        """`find` for many words."""
+        return np.fromiter(map(self.find, words), np.int32)
+
+    def to_bundle(self) -> Bundle:
+        """The space as it is stored, alone or inside saved classes."""
+        meta = {"preset": self.preset, "lang": self.lang, "meta": self.meta, "words": self.words}
+        arrays = {name: array for name in _ARRAYS if (array := getattr(self, name)) is not None}
+        return Bundle("space", meta, arrays)
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle) -> "Space":
+        """The inverse of `to_bundle`."""
+        return cls(**bundle.meta, **bundle.arrays)
+
+    def save(self, path: str | Path) -> None:
+        """Write the space's folder, which `--space` and `load_space` read."""
+        if not np.isfinite(self.vectors).all():
+            raise DistsemError(
+                "Some vectors are not finite, so nothing was saved. Lower the learning rate."
+            )
+        self.to_bundle().save(path)
