@@ -7,7 +7,30 @@ everything is loaded on first use.
 from importlib import import_module
 from typing import Any
 
-_FUNCTIONS = ["analyze", "annotate", "characterize", "check", "cluster", "compare", "evaluate_agreement", "evaluate_analogy", "evaluate_chimeras", "evaluate_definitions", "evaluate_network", "evaluate_similarity", "export", "extract", "learn", "neighbors", "phrases", "report", "senses", "teach", "train", "tune"]
+_FUNCTIONS = [
+    "analyze",
+    "annotate",
+    "characterize",
+    "check",
+    "cluster",
+    "compare",
+    "evaluate_agreement",
+    "evaluate_analogy",
+    "evaluate_chimeras",
+    "evaluate_definitions",
+    "evaluate_network",
+    "evaluate_similarity",
+    "export",
+    "extract",
+    "learn",
+    "neighbors",
+    "phrases",
+    "report",
+    "senses",
+    "teach",
+    "train",
+    "tune",
+]
 _MODULES = {name: f"api.{name}" for name in _FUNCTIONS} | {
     "DistsemError": "errors",
     "Document": "text.document",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import typer
 
-from spacy_distsem.defaults import ENCODER
+from spacy_distsem.defaults.encoder import ENCODER
 from spacy_distsem.errors import DistsemError
 
 _COMMANDS = {

@@ -8,7 +8,6 @@ from typing import Final, Literal
 SEED: Final = 0
 LANG: Final = "en"
 SPACE: Final = "en"
-ENCODER: Final = "Xenova/all-MiniLM-L6-v2"
 
 Preset = Literal["words", "cased", "meyer"]
 PRESET: Final[Preset] = "words"

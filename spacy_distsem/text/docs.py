@@ -1,6 +1,7 @@
 """spaCy Docs as a corpus, so that components run the same code as commands."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -67,4 +68,4 @@ def _texts(tokens: Coded, spaced: NDArray[np.int32], offsets: Positions) -> list
     values = tokens.values + [f"{value} " for value in tokens.values]
     strings = Coded(values, tokens.ids + spaced * len(tokens.values)).tolist()
     bounds = offsets.tolist()
-    return ["".join(strings[first:last]) for first, last in zip(bounds, bounds[1:], strict=False)]
+    return ["".join(strings[first:last]) for first, last in pairwise(bounds)]
