@@ -1,0 +1,95 @@
+"""Which tokens meet a condition. Each test runs once for each distinct value."""
+
+import unicodedata
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+
+import numpy as np
+import regex
+
+from spacy_distsem.coded import Coded, Mask
+from spacy_distsem.errors import DistsemError
+from spacy_distsem.query.syntax import AllOf, AnyOf, Condition, Not, Test
+from spacy_distsem.text.keys import cased_key
+
+SECONDS_PER_VALUE = 2.0
+
+_WORDS = regex.compile(r"(?:[\w'’&-]|\\[.-]| )+(?:\|(?:[\w'’&-]|\\[.-]| )+)*")
+_MARKS = regex.compile(r"\p{Mn}")
+
+
+def listed_words(pattern: str) -> list[str]:
+    """The words of a pattern such as `quite|rather`; none if it has other operators."""
+    return pattern.replace("\\", "").split("|") if _WORDS.fullmatch(pattern) else []
+
+
+@lru_cache(maxsize=1024)
+def tester(test: Test) -> Callable[[str], bool]:
+    """Whether a value passes. Curly apostrophes and decomposed accents count as plain ones."""
+
+    def spell(text: str) -> str:
+        text = cased_key(text)
+        if test.ignore_accents and not text.isascii():
+            return _MARKS.sub("", unicodedata.normalize("NFD", text))
+        return text
+
+    if words := set(map(spell, listed_words(test.pattern))):
+        if test.ignore_case:
+            words = set(map(str.lower, words))
+            return lambda value: spell(value).lower() in words
+        return lambda value: spell(value) in words
+
+    expression = regex.compile(spell(test.pattern), regex.IGNORECASE if test.ignore_case else 0)
+
+    @lru_cache(maxsize=100_000)
+    def passes(value: str) -> bool:
+        try:
+            return bool(value and expression.fullmatch(spell(value), timeout=SECONDS_PER_VALUE))
+        except TimeoutError:
+            raise DistsemError(
+                f"{test} takes too long on {value[:60]!r}. Avoid a repetition inside a repetition, "
+                "such as (a+)+."
+            ) from None
+
+    return passes
+
+
+class Conditions:
+    """Conditions over the layers (`word`, `lemma`, `pos`, `tag`) of some tokens.
+
+    A test of a layer that is absent may go either way, so what `met` then gives is every token
+    that could meet the condition. That tells which tokens are worth tagging.
+    """
+
+    def __init__(self, layers: Mapping[str, Coded]) -> None:
+        self._layers = layers
+        self._passing: dict[Test, Mask] = {}
+
+    def with_layers(self, layers: Mapping[str, Coded]) -> "Conditions":
+        """The same tokens, with more known of them."""
+        extended = Conditions({**layers, **self._layers})
+        extended._passing = self._passing
+        return extended
+
+    def passing(self, test: Test) -> Mask:
+        """For each distinct value of the test's layer, whether it passes."""
+        if test not in self._passing:
+            values = self._layers[test.attribute].values
+            self._passing[test] = np.fromiter(map(tester(test), values), bool, len(values))
+        return self._passing[test]
+
+    def met(self, condition: Condition, *, unknown: bool = True) -> Mask:
+        """For each token, whether it meets `condition`."""
+        size = len(self._layers["word"])
+        match condition:
+            case Not(inner):
+                return ~self.met(inner, unknown=not unknown)
+            case AllOf(conditions) | AnyOf(conditions):
+                join = np.logical_and if isinstance(condition, AllOf) else np.logical_or
+                mask = np.full(size, isinstance(condition, AllOf))
+                for inner in conditions:
+                    join(mask, self.met(inner, unknown=unknown), out=mask)
+                return mask
+        if condition.attribute not in self._layers:
+            return np.full(size, unknown)
+        return self.passing(condition)[self._layers[condition.attribute].ids]

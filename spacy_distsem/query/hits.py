@@ -1,0 +1,116 @@
+"""The concordance rows that queries find in one batch of a corpus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from spacy_distsem.coded import Coded, Positions, ranges
+from spacy_distsem.query.conditions import Conditions
+from spacy_distsem.query.layers import find_layers
+from spacy_distsem.query.matching import Matches, find_matches, reachable
+from spacy_distsem.query.splitting import allow_split_words
+from spacy_distsem.query.syntax import Query, Test, tests_in
+from spacy_distsem.text.corpus import Corpus
+from spacy_distsem.text.keys import is_word
+
+Columns: TypeAlias = dict[str, list[Any]]
+
+HIT_COLUMNS = ("construction", "start", "end", "match", "left", "node", "right", "lemma", "pos")
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """What a batch gave.
+
+    Attributes:
+        columns: `file`, the documents' metadata, then those of `HIT_COLUMNS` that apply.
+        counts: The number of hits of each query.
+        words: The number of words searched.
+        sources: Where each of `lemma`, `pos` and `tag` came from.
+        passed: The tests that some token passed.
+    """
+
+    columns: Columns
+    counts: list[int]
+    words: int
+    sources: dict[str, set[str]]
+    passed: set[Test]
+
+
+def find_hits(corpus: Corpus, queries: Sequence[Query], *, model: str | None, context: int) -> Hits:
+    """Run `queries`, tagging only the tokens where the words alone leave a match possible."""
+    patterns = [allow_split_words(query.pattern, corpus.lang) for query in queries]
+    tests = [test for pattern in patterns for test in tests_in(pattern)]
+    required = {test.attribute for test in tests} - {"word"}
+    offsets = corpus.sentence_offsets
+    conditions = Conditions({"word": corpus.tokens})
+    if required:
+        worth_tagging = [reachable(pattern, conditions.met, offsets) for pattern in patterns]
+        layers, sources = find_layers(corpus, _union(worth_tagging), model=model, required=required)
+        conditions = conditions.with_layers(layers)
+    found = [find_matches(pattern, conditions.met, offsets) for pattern in patterns]
+    if not required:
+        nodes = _union([ranges(m.node_start, m.node_end - m.node_start) for m in found])
+        layers, sources = find_layers(corpus, nodes, model=model, required=())
+
+    counts = list(map(len, found))
+    matches, order = _in_text_order(found)
+    columns = _document_columns(corpus, matches)
+    if queries[0].name:
+        names = Coded([query.name for query in queries], np.repeat(np.arange(len(found)), counts))
+        columns["construction"] = names.take(order).tolist()
+    columns |= _text_columns(corpus, matches, context)
+    for name in ("lemma", "pos"):
+        if sources[name]:
+            columns[name] = _node_labels(layers[name], matches, joined=name == "lemma")
+    words = int(corpus.tokens.apply(is_word, bool).sum())
+    passed = {test for test in tests if conditions.passing(test).any()}
+    return Hits(columns, counts, words, sources, passed)
+
+
+def _union(positions: list[Positions]) -> Positions:
+    return positions[0] if len(positions) == 1 else np.unique(np.concatenate(positions))
+
+
+def _in_text_order(found: list[Matches]) -> tuple[Matches, Positions]:
+    sides = np.hstack([[m.start, m.end, m.node_start, m.node_end] for m in found])
+    order = np.argsort(sides[0], kind="stable")
+    return Matches(*sides[:, order]), order
+
+
+def _document_columns(corpus: Corpus, matches: Matches) -> Columns:
+    """`file` and the metadata. A name that one of our columns has gets `text_` before it."""
+    documents = corpus.documents
+    numbers = corpus.document_of(matches.start).tolist()
+    columns: Columns = {"file": [documents[number].name for number in numbers]}
+    for key in dict.fromkeys(key for document in documents for key in document.metadata):
+        name = f"text_{key}" if key.lower() in ("file", *HIT_COLUMNS) else key
+        columns[name] = [documents[number].metadata.get(key, "") for number in numbers]
+    return columns
+
+
+def _text_columns(corpus: Corpus, matches: Matches, context: int) -> Columns:
+    documents = corpus.document_of(matches.start)
+    shifts = np.array([document.offset for document in corpus.documents], np.int64)[documents]
+    first = np.maximum(matches.node_start - context, corpus.document_offsets[documents])
+    last = np.minimum(matches.node_end + context, corpus.document_offsets[documents + 1])
+    return {
+        "start": (shifts + corpus.starts[matches.start]).tolist(),
+        "end": (shifts + corpus.ends(matches.end - 1)).tolist(),
+        "match": corpus.quote(matches.start, matches.end),
+        "left": corpus.quote(first, matches.node_start),
+        "node": corpus.quote(matches.node_start, matches.node_end),
+        "right": corpus.quote(matches.node_end, last),
+    }
+
+
+def _node_labels(layer: Coded, matches: Matches, *, joined: bool) -> list[str]:
+    """A longer node has its tokens' lemmas in a row, and the part of speech of its last token."""
+    labels = layer.take(matches.node_end - 1).tolist()
+    lengths = matches.node_end - matches.node_start
+    for row in np.flatnonzero(lengths != 1 if joined else lengths == 0).tolist():
+        tokens = range(matches.node_start[row], matches.node_end[row])
+        labels[row] = " ".join(map(layer.__getitem__, tokens))
+    return labels

@@ -1,0 +1,74 @@
+"""Where lemmas and parts of speech come from: the corpus, a trained pipeline, or WordNet."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from spacy_distsem.coded import Coded, Mask, Positions, offsets_of
+from spacy_distsem.errors import DistsemError
+from spacy_distsem.query.model_tagger import load_model, tag_with_model
+from spacy_distsem.text.corpus import Corpus
+
+CORPUS = "the corpus's own annotation"
+WORDNET = "WordNet"
+_NEEDS = {"pos": "parts of speech", "lemma": "lemmas", "tag": "tags of its own"}
+
+
+def find_layers(
+    corpus: Corpus, positions: Positions, *, model: str | None, required: Collection[str]
+) -> tuple[dict[str, Coded], dict[str, set[str]]]:
+    """The `lemma`, `pos` and `tag` layers, sure to be filled at `positions`, and their sources.
+
+    A `model` that is given tags everything. Otherwise each document keeps what it has, and
+    WordNet supplies what an English one lacks. A `required` layer that stays missing is an error.
+    """
+    blank = Coded([""], np.zeros(len(corpus), np.int32))
+    if model is not None:
+        tagged = tag_with_model(load_model(model), corpus, positions)
+        for name in required:
+            if tagged[name].values == [""]:
+                raise DistsemError(
+                    f"The query tests {name}, which the pipeline {model} does not set. Give "
+                    "another --model."
+                )
+        layers = {name: _filled(blank, positions, values) for name, values in tagged.items()}
+        return layers, {name: {model} for name in layers}
+
+    own = {"pos": corpus.pos, "lemma": corpus.lemmas, "tag": corpus.tags}
+    layers = {name: layer or blank for name, layer in own.items()}
+    sources: dict[str, set[str]] = {name: set() for name in own}
+    lengths = np.diff(corpus.document_offsets)
+    for name, layer in layers.items():
+        has_own = _documents_with(layer, corpus)
+        lacking = ~has_own & (lengths > 0)
+        if has_own.any():
+            sources[name].add(CORPUS)
+        if lacking.any() and corpus.lang == "en" and name != "tag":
+            sources[name].add(WORDNET)
+            wanted = positions[lacking[corpus.document_of(positions)]]
+            layers[name] = _filled(layer, wanted, _from_wordnet(name, corpus, layers, wanted))
+        elif lacking.any() and name in required:
+            remedy = ', or use pos, as in [pos="ADJ"]' if name == "tag" else ""
+            raise DistsemError(
+                f"The query tests {name}, but {corpus.documents[lacking.argmax()].name} has no "
+                f"{_NEEDS[name]}. Name a trained spaCy pipeline with --model{remedy}."
+            )
+    return layers, sources
+
+
+def _from_wordnet(name: str, corpus: Corpus, layers: dict[str, Coded], wanted: Positions) -> Coded:
+    from spacy_distsem.query.wordnet_tagger import lemmatize, tag_parts_of_speech
+
+    if name == "pos":
+        return tag_parts_of_speech(corpus, wanted)
+    return lemmatize(corpus.tokens.take(wanted), layers["pos"].take(wanted))
+
+
+def _documents_with(layer: Coded, corpus: Corpus) -> Mask:
+    return np.diff(offsets_of(layer.apply(bool, bool))[corpus.document_offsets]) > 0
+
+
+def _filled(layer: Coded, positions: Positions, values: Coded) -> Coded:
+    ids = layer.ids.copy()
+    ids[positions] = values.ids + len(layer.values)
+    return Coded(layer.values + values.values, ids)
