@@ -20,7 +20,7 @@ from spacy_distsem.query.sources import read_queries, typed_queries
 from spacy_distsem.query.syntax import Query, tests_in
 from spacy_distsem.tables import writing
 from spacy_distsem.tables.reading import TableSource
-from spacy_distsem.text.reading import CorpusSource, open_corpus
+from spacy_distsem.text.reading import CorpusSource, batched, open_corpus
 
 _EXAMPLES = 5
 _EXAMPLE_WORDS = 7
@@ -69,12 +69,14 @@ def extract(
     if output is not None:
         writing.check_output(output)
     model = None if model is None else str(model)
-    search = partial(find_hits, queries=parsed, model=model, context=context)
+    search = partial(find_hits, queries=parsed, lang=reader.lang, model=model, context=context)
 
     with tempfile.TemporaryFile("w+", encoding="ascii") as spool:
         hits = HitCollection(spool)
-        for batch in map(search, reader.batches()):
+        for batch in map(search, batched(reader.documents())):
             hits.add(batch)
+        if not hits.words:
+            raise reader.empty_error()
         if output is not None:
             writing.write_rows(hits.columns, hits.rows(), output)
         frame = pd.DataFrame(list(hits.rows()) if keep_rows else [], columns=hits.columns)
@@ -160,13 +162,12 @@ def _summary(hits: HitCollection, files: int, sources: dict[str, str]) -> list[s
 
 
 def _doubts(queries: list[Query], hits: HitCollection) -> list[str]:
-    doubts = []
-    for number, query in enumerate(queries):
-        tests = tests_in(query.pattern)
-        if not hits.counts[number]:
-            unmet = [str(t) for t in tests if t.attribute == "word" and t not in hits.passed]
-            reason = f": no token in the corpus has {' or '.join(unmet)}" if unmet else ""
-            doubts.append(f"The query {query.name or query.text} found nothing{reason}.")
+    doubts = [
+        f"The query {query.name or query.text} found nothing. Check its spelling and capitals, and "
+        "that each word or punctuation mark is a token of its own."
+        for number, query in enumerate(queries)
+        if not hits.counts[number]
+    ]
     tested = {test.attribute for query in queries for test in tests_in(query.pattern)}
     if any(WORDNET in hits.sources[layer] for layer in tested):
         doubts.append(

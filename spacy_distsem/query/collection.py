@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from spacy_distsem.query.hits import HIT_COLUMNS, Hits
-from spacy_distsem.query.syntax import Test
 
 
 class HitCollection:
@@ -17,7 +16,6 @@ class HitCollection:
         self.nodes: Counter[str] = Counter()
         self.words = 0
         self.sources: dict[str, set[str]] = defaultdict(set)
-        self.passed: set[Test] = set()
         self._names: dict[str, None] = {}
         self._spool = spool
 
@@ -26,7 +24,6 @@ class HitCollection:
         self.counts.update(dict(enumerate(hits.counts)))
         self.nodes.update(map(str.lower, hits.columns["node"]))
         self.words += hits.words
-        self.passed |= hits.passed
         for layer, sources in hits.sources.items():
             self.sources[layer] |= sources
         self._names |= dict.fromkeys(hits.columns)

@@ -71,7 +71,7 @@ class Conditions:
         extended._passing = self._passing
         return extended
 
-    def passing(self, test: Test) -> Mask:
+    def _passes(self, test: Test) -> Mask:
         """For each distinct value of the test's layer, whether it passes."""
         if test not in self._passing:
             values = self._layers[test.attribute].values
@@ -92,4 +92,4 @@ class Conditions:
                 return mask
         if condition.attribute not in self._layers:
             return np.full(size, unknown)
-        return self.passing(condition)[self._layers[condition.attribute].ids]
+        return self._passes(condition)[self._layers[condition.attribute].ids]

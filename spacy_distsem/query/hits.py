@@ -2,22 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spacy_distsem.coded import Coded, Positions, ranges
 from spacy_distsem.query.conditions import Conditions
 from spacy_distsem.query.layers import find_layers
-from spacy_distsem.query.matching import Matches, find_matches, reachable
+from spacy_distsem.query.matching import Matches, find_matches, longest, reachable
+from spacy_distsem.query.skimming import required_strings, skim
 from spacy_distsem.query.splitting import allow_split_words
-from spacy_distsem.query.syntax import Query, Test, tests_in
-from spacy_distsem.text.corpus import Corpus
+from spacy_distsem.query.syntax import Choice, Query, tests_in
+from spacy_distsem.text.corpus import Corpus, encode
+from spacy_distsem.text.document import Document
 from spacy_distsem.text.keys import is_word
 
 Columns: TypeAlias = dict[str, list[Any]]
 
 HIT_COLUMNS = ("construction", "start", "end", "match", "left", "node", "right", "lemma", "pos")
+_TAGGER_WINDOW = 5
+_UNSPACED = ("zh", "ja", "th", "bo")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,21 +35,34 @@ class Hits:
         counts: The number of hits of each query.
         words: The number of words searched.
         sources: Where each of `lemma`, `pos` and `tag` came from.
-        passed: The tests that some token passed.
     """
 
     columns: Columns
     counts: list[int]
     words: int
     sources: dict[str, set[str]]
-    passed: set[Test]
 
 
-def find_hits(corpus: Corpus, queries: Sequence[Query], *, model: str | None, context: int) -> Hits:
+def find_hits(
+    documents: Sequence[Document],
+    queries: Sequence[Query],
+    *,
+    lang: str,
+    model: str | None,
+    context: int,
+) -> Hits:
     """Run `queries`, tagging only the tokens where the words alone leave a match possible."""
-    patterns = [allow_split_words(query.pattern, corpus.lang) for query in queries]
-    tests = [test for pattern in patterns for test in tests_in(pattern)]
-    required = {test.attribute for test in tests} - {"word"}
+    patterns = [allow_split_words(query.pattern, lang) for query in queries]
+    any_query = Choice(tuple(patterns))
+    corpus = None
+    if lang not in _UNSPACED and (strings := required_strings(any_query)):
+        reach = longest(any_query)
+        # A pipeline needs whole sentences, and so does a match of any length.
+        paragraphs = model is not None or reach == np.inf
+        margin = context + _TAGGER_WINDOW + (0 if paragraphs else int(reach))
+        corpus = skim(documents, lang, strings, margin=margin, paragraphs=paragraphs)
+    corpus = corpus or encode(documents, lang)
+    required = {test.attribute for test in tests_in(any_query)} - {"word"}
     offsets = corpus.sentence_offsets
     conditions = Conditions({"word": corpus.tokens})
     if required:
@@ -65,9 +84,27 @@ def find_hits(corpus: Corpus, queries: Sequence[Query], *, model: str | None, co
     for name in ("lemma", "pos"):
         if sources[name]:
             columns[name] = _node_labels(layers[name], matches, joined=name == "lemma")
-    words = int(corpus.tokens.apply(is_word, bool).sum())
-    passed = {test for test in tests if conditions.passing(test).any()}
-    return Hits(columns, counts, words, sources, passed)
+    return Hits(columns, counts, _count_words(documents, corpus), sources)
+
+
+def _count_words(documents: Sequence[Document], corpus: Corpus) -> int:
+    """Words between spaces, or the tokens that a corpus brings; punctuation does not count."""
+    if corpus.lang in _UNSPACED:
+        return int(corpus.tokens.apply(is_word, bool).sum())
+    own = (each.annotation.tokens for each in documents if each.annotation)
+    text = " ".join(["", *(each.text for each in documents if not each.annotation)])
+    characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    kinds = _character_kinds().take(characters, mode="clip")
+    kinds = kinds[kinds != 0]
+    between_spaces = np.count_nonzero(kinds[:-1] < kinds[1:])
+    return int(between_spaces + sum(tokens.apply(is_word, bool).sum() for tokens in own))
+
+
+@cache
+def _character_kinds() -> NDArray[np.int8]:
+    """By code point: -1 for a space, 1 for a letter or digit, and otherwise 0."""
+    characters = np.arange(0x20001, dtype=np.uint32).view("U1")
+    return np.strings.isalnum(characters).astype(np.int8) - np.strings.isspace(characters)
 
 
 def _union(positions: list[Positions]) -> Positions:

@@ -84,21 +84,22 @@ def reachable(pattern: Pattern, meets: Meets, sentence_offsets: Positions) -> Po
     sentences = candidate_sentences(pattern, meets, sentence_offsets)
     start = _Search(meets, sentence_offsets, sentences).run(pattern)[0]
     limit = sentence_offsets[np.searchsorted(sentence_offsets, start, side="right")]
-    end = np.minimum(start + min(_longest(pattern), sentence_offsets[-1]), limit).astype(np.int64)
+    end = np.minimum(start + min(longest(pattern), sentence_offsets[-1]), limit).astype(np.int64)
     start[1:] = np.maximum(start[1:], end[:-1])
     return ranges(start, end - start)
 
 
-def _longest(pattern: Pattern) -> float:
+def longest(pattern: Pattern) -> float:
+    """The most tokens that a match can have; infinite with `*` or `+`."""
     match pattern:
         case Series(parts):
-            return sum(map(_longest, parts))
+            return sum(map(longest, parts))
         case Choice(parts):
-            return max(map(_longest, parts))
+            return max(map(longest, parts))
         case Repeat(part, _, most):
-            return _longest(part) * most if most else np.inf
+            return longest(part) * most if most else np.inf
         case Node(part):
-            return _longest(part)
+            return longest(part)
     return int(isinstance(pattern, Token))
 
 
