@@ -21,6 +21,7 @@ from spacy_distsem.query.syntax import Query, tests_in
 from spacy_distsem.tables import writing
 from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.text.reading import CorpusSource, batched, open_corpus
+from spacy_distsem.wording import counted
 
 _EXAMPLES = 5
 _EXAMPLE_WORDS = 7
@@ -147,9 +148,6 @@ def _tables(queries: list[Query], hits: HitCollection) -> dict[str, pd.DataFrame
 
 
 def _summary(hits: HitCollection, files: int, sources: dict[str, str]) -> list[str]:
-    def counted(number: int, noun: str) -> str:
-        return f"{number:,} {noun}{'s' * (number != 1)}"
-
     lines = [
         f"Found {counted(hits.counts.total(), 'hit')} in {counted(hits.words, 'word')} "
         f"({counted(files, 'file')})."

@@ -1,6 +1,7 @@
 """Where lemmas and parts of speech come from: the corpus, a trained pipeline, or WordNet."""
 
 from collections.abc import Collection
+from pathlib import Path
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def find_layers(
                     "another --model."
                 )
         layers = {name: _filled(blank, positions, values) for name, values in tagged.items()}
-        return layers, {name: {model} for name in layers}
+        return layers, {name: {Path(model).name} for name in layers}
 
     own = {"pos": corpus.pos, "lemma": corpus.lemmas, "tag": corpus.tags}
     layers = {name: layer or blank for name, layer in own.items()}

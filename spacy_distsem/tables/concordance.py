@@ -67,7 +67,7 @@ def read_concordance(
     left_column = left_column or table.find(*names.LEFT)
     right_column = right_column or table.find(*names.RIGHT)
     hit_column = _hit_column(table, has_context=bool(left_column or right_column))
-    word_column = word_column or _word_column(table, hit_column)
+    word_column = word_column or _word_column(table)
     left, right = _text(table, left_column), _text(table, right_column)
 
     left, node, right = _split_cells(
@@ -96,21 +96,24 @@ def _text(table: Table, column: str | None) -> list[str]:
 
 def _hit_column(table: Table, *, has_context: bool) -> str | None:
     """The column with what the query matched: the text between left and right."""
-    wanted = (*names.NODE, names.NODE_AND_RIGHT, *names.LINE)
     if has_context:
-        return table.find(*wanted, *names.MATCH)
-    return table.find(*names.PASSAGE, *names.LINE, *names.MATCH)
+        return _node_column(table) or table.find(names.NODE_AND_RIGHT, *names.MATCH)
+    return table.find(*names.LINE, *names.PASSAGE, *names.MATCH) or _node_column(table)
 
 
-def _word_column(table: Table, hit_column: str | None) -> str:
-    if len(table.columns) == 1:
-        return table.columns[0]
+def _node_column(table: Table) -> str | None:
     for column in filter(None, map(table.find, names.NODE)):
         # `Hit` is also what people call the column that numbers the hits.
-        cells = table.column(column)[:100]
+        cells = [row[table.position(column)].strip() for row in table.rows[:20]]
         if names.fold(column) != "hit" or not (cells and all(map(str.isdigit, cells))):
             return column
-    if column := table.find(names.NODE_AND_RIGHT, names.LINE[0]):
+    return None
+
+
+def _word_column(table: Table) -> str:
+    if len(table.columns) == 1:
+        return table.columns[0]
+    if column := _node_column(table) or table.find(names.NODE_AND_RIGHT, names.LINE[0]):
         return column
     for group in (names.WORD, names.WORD_OF_POS):
         found = list(filter(None, map(table.find, group)))
@@ -125,7 +128,8 @@ def _word_column(table: Table, hit_column: str | None) -> str:
         return column
     raise DistsemError(
         f"Cannot tell which column of {table.name} holds the words. Its columns are: "
-        f"{', '.join(map(repr, table.columns))}. Name it with --word-column, or call it 'node'."
+        f"{', '.join(map(repr, table.columns))}. Name it with --word-column, or give "
+        "the table a header row that calls it 'node'."
     )
 
 

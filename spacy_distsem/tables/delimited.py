@@ -7,14 +7,19 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spacy_distsem.decoding import detect_encoding, require_encoding, undecodable
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.tables.header import HEAD_ROWS, find_header, is_remark
 from spacy_distsem.tables.table import Row
+
+if TYPE_CHECKING:
+    import _csv
 
 # A list has one cell a line. Its delimiter is a character that no one types.
 LIST_DELIMITER = "\x1f"
@@ -31,18 +36,20 @@ class TextFile:
     delimiter: str = LIST_DELIMITER
     quoted: bool = True
     spaced: bool = False
+    escape: str | None = None
 
     def lines(self) -> Iterator[str]:
         """The lines with their own line ends."""
         return io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="")
 
-    def parse(self, lines: Iterable[str], *, strict: bool = False) -> "csv.Reader":
+    def parse(self, lines: Iterable[str], *, strict: bool = False) -> "_csv.Reader":
         """A reader of `lines` in this file's dialect."""
         return csv.reader(
             lines,
             delimiter=self.delimiter,
             quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
             skipinitialspace=self.spaced,
+            escapechar=self.escape,
             strict=strict,
         )
 
@@ -96,14 +103,14 @@ def find_dialect(file: TextFile, expect: Sequence[str]) -> TextFile:
         ),
         replace(file, quoted=False),
     ]
-    best = max(candidates, key=lambda candidate: _fit(candidate, head, expect))
-    return replace(best, quoted=True)
+    return max(candidates, key=lambda candidate: _fit(candidate, head, expect))
 
 
 def _is_spaced(head: list[str], delimiter: str) -> bool:
     """Whether a space follows every delimiter, as in a table typed by hand."""
-    text = "".join(head)
-    return delimiter in text and not re.search(rf"{re.escape(delimiter)}[^\s]", text)
+    gaps = [re.findall(rf"{re.escape(delimiter)}(\s|$)?", line) for line in head]
+    starts = [bool(found[0]) for found in gaps if found]
+    return bool(starts) and all(starts) and all(next(filter(None, gaps)))
 
 
 def _fit(file: TextFile, head: list[str], expect: Sequence[str]) -> tuple[float, ...]:
@@ -113,7 +120,8 @@ def _fit(file: TextFile, head: list[str], expect: Sequence[str]) -> tuple[float,
     except csv.Error:
         rows = []
     if not any("".join(row).strip() for row in rows):
-        return (0, 0.5 if file.delimiter == LIST_DELIMITER else 0)
+        # Separators with nothing between them are an empty table, not a list of words.
+        return (0, 1 if rows else 0)
     header = find_header(rows, expect)
     width = len(header.names)
     if file.delimiter == LIST_DELIMITER:
@@ -148,18 +156,18 @@ def _read_rows(file: TextFile, *, strict: bool = False) -> tuple[list[Row], Sequ
 
 def _read_maybe_quoted(file: TextFile) -> tuple[TextFile, list[Row], Sequence[int]]:
     """Spreadsheets quote cells in tab files. Concordancers don't, and their `"` is just text."""
-    if b'"' in file.data:
-        try:
-            rows, lines = _read_rows(file, strict=True)
-        except DistsemError:
-            pass
-        else:
-            if not _quotes_swallow_cells(file, rows, lines):
-                return file, rows, lines
-            del rows
-        file = replace(file, quoted=False)
-    elif file.path.suffix.lower() != ".csv":
-        file = replace(file, quoted=False)
+    if b'"' not in file.data:
+        file = replace(file, quoted=file.path.suffix.lower() == ".csv")
+        return file, *_read_rows(file)
+    # R's write.table puts a backslash before a quotation mark, where spreadsheets double it.
+    for escape in (None, "\\") if file.data.startswith(b'"') else (None,):
+        quoted = replace(file, quoted=True, escape=escape)
+        with suppress(DistsemError):
+            rows, lines = _read_rows(quoted, strict=True)
+            if not _quotes_swallow_cells(quoted, rows, lines):
+                return quoted, rows, lines
+            rows.clear()
+    file = replace(file, quoted=False)
     return file, *_read_rows(file)
 
 
@@ -169,12 +177,12 @@ def _quotes_swallow_cells(file: TextFile, rows: list[Row], lines: Sequence[int])
         return lines[-1] - 1 > len(rows)
     width = Counter(map(len, filter(None, rows))).most_common(1)[0][0]
     for index, row in enumerate(rows):
+        if len(row) > width and lines[index + 1] - lines[index] > 1:
+            return True
         if "\t" in "".join(row):
             tabbed = "".join(cell for cell in row if "\t" in cell)
             spans_lines = lines[index + 1] - lines[index] > 1
-            if len(row) < width or (spans_lines and ("\n" in tabbed or "\r" in tabbed)):
-                return True
-            if len(row) == 1:
+            if len(row) < max(width, 2) or (spans_lines and ("\n" in tabbed or "\r" in tabbed)):
                 return True
     return False
 

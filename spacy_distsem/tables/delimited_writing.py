@@ -77,7 +77,8 @@ def _extended_lines(
     places: list[int | None],
     delimiter: str,
 ) -> Iterator[str]:
-    width = max(table.positions[-1] + 1, len(table.rows[0]) if table.rows else 0)
+    width = table.width
+    joiner = delimiter + " " * file.spaced
     is_list = file.delimiter == LIST_DELIMITER
     appending = all(place is None for place in places)
     new_cells = zip(*columns, strict=True)
@@ -92,23 +93,27 @@ def _extended_lines(
         if table.header_line is None and line == table.lines[0]:
             names = dict(zip(table.positions, table.columns, strict=True))
             header = [quote(names.get(place, ""), delimiter) for place in range(width)]
-            yield delimiter.join([*header, *titles]) + (end or "\n")
+            yield joiner.join([*header, *titles]) + (end or "\n")
         new: Sequence[str] = titles
         if line == next_line:
             new, next_line = next(new_cells), next(data_lines, None)
         if is_list:
             text = quote(cells[0], delimiter)
         if appending and len(cells) == width and not (is_list or text.count('"') % 2):
-            yield delimiter.join([text, *new]) + end
+            yield joiner.join([text, *new]) + end
             continue
         fields = [text] if is_list else _fields(file, text, cells)
+        # R leaves its column of row names out of the header.
+        unnamed = width - len(fields) if line == table.header_line else 0
+        fields = [""] * unnamed + fields
         fields = fields[:width] + [""] * (width - len(fields))
         for place, cell in zip(places, new, strict=True):
+            cell = " " * file.spaced + cell
             if place is None:
                 fields.append(cell)
             else:
                 fields[place] = cell
-        yield delimiter.join(fields) + end
+        yield delimiter.join(fields[max(unnamed, 0) :]) + end
 
 
 def _fields(file: TextFile, record: str, cells: list[str]) -> list[str]:

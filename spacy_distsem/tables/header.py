@@ -41,8 +41,7 @@ def is_remark(row: Row, width: int) -> bool:
 
 def find_header(rows: Sequence[Row], expect: Sequence[str]) -> Header:
     """Locate the header of a table that is not empty; `expect` adds to the names we know."""
-    filled = [_filled(row) for row in rows[:HEAD_ROWS] if _filled(row)]
-    width = median_high(filled)
+    width = median_high(filter(None, map(_filled, rows[:HEAD_ROWS])))
     head = {i: row for i, row in enumerate(rows[:HEAD_ROWS]) if not is_remark(row, width)}
     head = head or {i: row for i, row in enumerate(rows[:HEAD_ROWS]) if _filled(row)}
     if all(_filled(row) == 1 for row in head.values()):
@@ -60,7 +59,8 @@ def find_header(rows: Sequence[Row], expect: Sequence[str]) -> Header:
 
     # The first full row is the header, unless there is good reason to take another: the cells
     # of a network or a word list are often words like `context` and `term`.
-    found = next((i for i in top if _filled(head[i]) > max(1, width // 2)), top[0])
+    full = (i for i in top if _filled(head[i]) > max(1, width // 2))
+    found = next((i for i in full if known[i] or not head[i][0].startswith("# ")), top[0])
     if found - 1 in known and known[found - 1] > known[found]:
         found -= 1
     key_names = _folded(*names.LONE_WORD, *names.NODE, *expect)
@@ -123,18 +123,17 @@ def _export_header(head: dict[int, Row], top: list[int]) -> Header | None:
         return None
     columns = [[cell.strip() for cell in column] for column in zip(*rows, strict=True)]
     used = [place for place, column in enumerate(columns) if any(column)]
-    found = _export_names([columns[place] for place in used])
+    found = _export_names([columns[place] for place in used], spaced=rows[0][used[0]].endswith(" "))
     if found is None:
         return None
     named = dict(zip(used, found, strict=False))
     return Header(tuple(named.get(place, "") for place in range(width)), None, start, 3)
 
 
-def _export_names(columns: list[list[str]]) -> Row | None:
-    def mostly(column: list[str], test: re.Pattern[str]) -> bool:
-        return bool(test.fullmatch(column[0])) and mean(
-            bool(test.fullmatch(cell)) for cell in column
-        ) >= 0.8  # fmt: skip
+def _export_names(columns: list[list[str]], *, spaced: bool) -> Row | None:
+    def mostly(column: list[str], shape: re.Pattern[str]) -> bool:
+        fits = [bool(shape.fullmatch(cell)) for cell in column]
+        return fits[0] and mean(fits) >= 0.8
 
     words = [mean(len(cell.split()) for cell in column) for column in columns]
 
@@ -153,9 +152,9 @@ def _export_names(columns: list[list[str]]) -> Row | None:
     if mostly(columns[0], _FILE_NAME) and is_kwic(2):
         return ("file", "left", "node", "right")
     if len(columns) >= 3 and is_kwic(1):
-        # Here nothing but its length or punctuation tells the first hit from a header.
+        # Here nothing but its length, spacing or punctuation tells the first hit from a header.
         left, right = columns[0][0], columns[2][0]
         long = len(left.split()) + len(right.split()) > 4
-        if long or right.endswith((".", "!", "?")):
+        if long or spaced or right.endswith((".", "!", "?")):
             return ("left", "node", "right")
     return None

@@ -1,10 +1,12 @@
 """What concordancers leave in and around a node: structure tags, POS tags and punctuation."""
 
+import html
 import re
 
 _ELEMENTS = "s|p|g|u|doc|text|i|b|em|strong|span|mark|coll|hi|br"
 _MARKUP = re.compile(rf"""(?<!<)</?(?:{_ELEMENTS})(?: [\w:]+=(?:"[^"<]*"|[^\s<>"]*))* ?/?>""")
 _INLINE = re.compile(r"</?(?:i|b|em|strong|span|mark|hi)\b")
+_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{2,6}|#x[0-9A-Fa-f]{2,5});")
 _TAG = re.compile(r"(?<=\S)[_/]([A-Z][A-Z0-9$+*@%-]{0,9}|[.,:;!?])(?= |$)")
 _OPENING = "\"'“‘„«‹([{¿¡—–…*,;:"
 _CLOSING = "\"'”’»›)]},;:!?.—–…*"
@@ -12,12 +14,16 @@ _CLITIC = re.compile(r"['’](?:s|d|m|ll|re|ve|em|tis|twas|til|cause)\b(?!['’]
 
 
 def strip_markup(cells: list[str]) -> list[str]:
-    """Remove tags such as Sketch Engine's `</s><s>` and the `<i>` of a pasted table."""
+    """Remove tags such as Sketch Engine's `</s><s>`, and read entities such as `&amp;`."""
 
     def gap(tag: re.Match[str]) -> str:
         return "" if _INLINE.match(tag[0]) else " "
 
-    return [" ".join(_MARKUP.sub(gap, cell).split()) if "<" in cell else cell for cell in cells]
+    def strip(cell: str) -> str:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _MARKUP.sub(gap, cell))
+        return " ".join(text.split())
+
+    return [strip(cell) if "<" in cell or "&" in cell else cell for cell in cells]
 
 
 def split_marked_line(line: str) -> tuple[str, str, str] | None:

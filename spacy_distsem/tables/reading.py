@@ -1,9 +1,11 @@
 """The one reader of every table: files in any dialect, workbooks and data frames."""
 
 import csv
+import math
 import os
 from array import array
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from statistics import mean
@@ -14,7 +16,7 @@ from spacy_distsem.errors import DistsemError
 from spacy_distsem.tables.cells import cell_text, tidy
 from spacy_distsem.tables.delimited import LIST_DELIMITER, TextFile, find_dialect, read_delimited
 from spacy_distsem.tables.header import HEAD_ROWS, find_header, is_remark
-from spacy_distsem.tables.table import Row, Table
+from spacy_distsem.tables.table import MAX_COLUMNS, Row, Table
 
 
 class Frame(Protocol):
@@ -26,7 +28,6 @@ class Frame(Protocol):
 
 TableSource: TypeAlias = str | os.PathLike[str] | Table | Frame
 
-MAX_COLUMNS = 16_384
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PEEKED_BYTES = 1 << 16
@@ -95,9 +96,11 @@ def is_table(path: str | os.PathLike[str], *, encoding: str | None = None) -> bo
 
 def _looks_tabular(rows: list[Row], delimiter: str) -> bool:
     header = find_header(rows, ())
-    if header.known >= 2 or (header.known and delimiter in ("\t", LIST_DELIMITER)):
+    width = len(header.names)
+    body = [row for row in rows[header.start :] if not is_remark(row, width)]
+    even = not body or mean(len(row) - width in (0, 1) and len(row) > 1 for row in body) >= 0.8
+    if (header.known >= 2 and even) or (body and "<<<" in "".join(body[0])):
         return True
-    body = [row for row in rows if not is_remark(row, len(header.names))]
     if not body or any(row[0].startswith("<") and row[0].endswith(">") for row in body):
         return False
     # Running text with one token a line has lines of punctuation alone.
@@ -105,9 +108,9 @@ def _looks_tabular(rows: list[Row], delimiter: str) -> bool:
         return False
     if delimiter == LIST_DELIMITER:
         entries = [row[0].strip() for row in body]
-        sentences = mean(entry.endswith((".", "!", "?", ",", ";")) for entry in entries)
-        return sentences < 0.1 and mean(len(entry.split()) for entry in entries) <= 2.5
-    even = mean(len(row) == len(header.names) for row in body) >= 0.9
+        sentences = mean(entry.endswith(tuple(".!?,;。")) for entry in entries)
+        short = mean(len(entry.split()) <= 3 and len(entry) <= 40 for entry in entries)
+        return sentences < 0.1 and short >= 0.8
     return even and bool(header.known or (delimiter == "\t" and all(header.names)))
 
 
@@ -121,9 +124,12 @@ def _arrange(
     if (longest := max(map(len, rows))) > MAX_COLUMNS:
         raise DistsemError(f"{name} has {longest:,} columns; the limit is {MAX_COLUMNS:,}.")
     header = find_header(rows[skipped : skipped + HEAD_ROWS], expect)
-    width = len(header.names)
+    start, names = skipped + header.start, header.names
+    if _has_row_names(rows[start : start + HEAD_ROWS], len(names)):
+        names = ("", *names)
+    width = len(names)
     data, data_lines = [], array("q")
-    for index in range(skipped + header.start, len(rows)):
+    for index in range(start, len(rows)):
         row = rows[index]
         if len(row) != width or width == 1 or not row[0].strip():
             if is_remark(row, width):
@@ -136,13 +142,36 @@ def _arrange(
                     "separator."
                 )
             row = row[:width] + ("",) * (width - len(row))
-        data.append(row)
-        data_lines.append(lines[index])
-    titles = tidy(header.names)
+        # Exports that were pasted together repeat their header.
+        if row != names or header.known < 2:
+            data.append(row)
+            data_lines.append(lines[index])
+    if _ends_with_total(data):
+        del data[-1], data_lines[-1]
+    titles = tidy(names)
     positions = [i for i in range(width) if titles[i] or any(row[i].strip() for row in data)]
     columns = [titles[place] or f"column {place + 1}" for place in positions]
     header_line = None if header.row is None else lines[skipped + header.row]
     return Table(name, columns, data, positions, data_lines, header_line, origin)
+
+
+def _has_row_names(rows: list[Row], width: int) -> bool:
+    """R's write.table numbers the rows, in a column that the header leaves out."""
+    rows = list(filter(None, rows))
+    numbered = all(len(row) == width + 1 and row[0].isdigit() for row in rows)
+    return len(rows) > 1 and numbered and any(row[-1].strip() for row in rows)
+
+
+def _ends_with_total(rows: list[Row]) -> bool:
+    """Whether the last row is called Total and does add up a column: *total* is a word too."""
+    if len(rows) < 3 or {"total", "sum", "grand total"}.isdisjoint(map(str.lower, tidy(rows[-1]))):
+        return False
+    for place, cell in enumerate(rows[-1]):
+        with suppress(ValueError):
+            *parts, total = (float(row[place].strip().replace(",", ".") or 0) for row in rows)
+            if cell.strip() and total and math.isclose(sum(parts), total, rel_tol=1e-4):
+                return True
+    return False
 
 
 def _read_frame(source: Any) -> Table:

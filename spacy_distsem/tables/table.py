@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 Row = tuple[str, ...]
 
+MAX_COLUMNS = 16_384
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -38,6 +40,11 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def width(self) -> int:
+        """The length of a row, counting columns that are wholly empty."""
+        return len(self.rows[0]) if self.rows else self.positions[-1] + 1
 
     def find(self, *names: str) -> str | None:
         """The column called by the first of `names` that is present, ignoring case and spacing."""

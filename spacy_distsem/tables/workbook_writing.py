@@ -4,7 +4,6 @@ Loading and saving with openpyxl would drop charts and the results of formulas, 
 minutes on large sheets. So the cells go straight into the sheet's XML.
 """
 
-import datetime
 import io
 import math
 import numbers
@@ -21,27 +20,28 @@ from openpyxl.utils import column_index_from_string, get_column_letter
 
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.tables.cells import cell_text
-from spacy_distsem.tables.table import Table
-from spacy_distsem.tables.workbook import Sheet
+from spacy_distsem.tables.table import MAX_COLUMNS, Table
+from spacy_distsem.tables.workbook import MAX_CELLS, Sheet
+from spacy_distsem.tables.workbook_ranges import widen_ranges, widened_tables
 
 MAX_ROWS = 1_048_576
-MAX_COLUMNS = 16_384
 MAX_CELL_LENGTH = 32_767
 
 _ROW = re.compile(r"<(\w+:|)row\b([^>]*?)(?:/>|>(.*?)</\1row>)", re.DOTALL)
 _CELL = re.compile(r"<(\w+:|)c\b([^>]*?)(?:/>|>.*?</\1c>)", re.DOTALL)
 _ROW_NUMBER = re.compile(r"""\sr=["'](\d+)["']""")
 _CELL_ADDRESS = re.compile(r"""\sr=["']([A-Z]+)\d+["']""")
+_LAST_CELL = re.compile(r'<[\w:]+ r="([A-Z]+)(\d+)"')
 _STYLE = re.compile(r"""\ss=["']\d+["']""")
 _SPANS = re.compile(r"""\sspans=["'][^"']*["']""")
 _DIMENSION = re.compile(r"<(\w+:|)dimension\b[^>]*/>")
-_FORMULA = re.compile(rb"<(\w+:|)f[ >/]")
+_ADDRESSED = re.compile(rb"<(\w+:|)(f|mergeCell|autoFilter|tablePart|hyperlink)[ >/]")
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def write_workbook(columns: Sequence[str], rows: Iterable[Sequence[object]], path: Path) -> None:
     """Write a new workbook with one sheet, whose bold header stays in view."""
-    _require_room(len(columns))
+    _require_room(1, len(columns))
     book = Workbook()
     sheet = book.worksheets[0]
     sheet.title, sheet.freeze_panes = "Table", "A2"
@@ -58,15 +58,14 @@ def write_workbook(columns: Sequence[str], rows: Iterable[Sequence[object]], pat
         before, end, after = _DIMENSION.sub("", xml).partition("</sheetData>")
         yield before
         for number, row in enumerate(rows, start=2):
-            if number > MAX_ROWS:
-                raise DistsemError(f"A sheet holds {MAX_ROWS:,} rows at most. Write a .csv file.")
+            _require_room(number, len(columns))
             cells = (_cell(f"{c}{number}", value) for c, value in zip(letters, row, strict=True))
             yield f'<row r="{number}">{"".join(cells)}</row>'
         yield end + after
 
     with zipfile.ZipFile(blank) as archive:
         part = _sheet_part(blank.getvalue(), sheet.title)
-        _copy(archive, part, parts(archive.read(part).decode()), path)
+        _copy(archive, {part: parts(archive.read(part).decode())}, path)
 
 
 def extend_workbook(
@@ -77,21 +76,25 @@ def extend_workbook(
     path: Path,
 ) -> None:
     """Copy the workbook with the `added` columns after the sheet's last, or where `replaced`."""
-    width = max(table.positions[-1] + 1, len(table.rows[0]) if table.rows else 0)
     fresh = [name for name in added if name not in replaced]
-    _require_room(width + len(fresh))
+    width = table.width
+    _require_room(len(table) + 1, width + len(fresh))
     places = [replaced[name] if name in replaced else width + fresh.index(name) for name in added]
     part = _sheet_part(sheet.data, sheet.name)
     with zipfile.ZipFile(io.BytesIO(sheet.data)) as archive:
-        xml = _DIMENSION.sub("", archive.read(part).decode())
-        titles = dict(zip(places, added, strict=True))
+        xml = widen_ranges(archive.read(part).decode(), width, len(fresh))
+        titles = {width + place: name for place, name in enumerate(fresh)}
         header_line, shift = table.header_line, 0
         if header_line is None:
             _require_movable(table, archive)
-            header_line, shift = table.lines[0], 1
+            xml, header_line, shift = _DIMENSION.sub("", xml), table.lines[0], 1
             titles |= zip(table.positions, table.columns, strict=True)
-        new_rows = zip(table.lines, zip(*added.values(), strict=True), strict=True)
-        _copy(archive, part, _extended(xml, header_line, shift, titles, places, new_rows), path)
+        new_rows = zip(table.lines, zip(*added.values(), strict=True), strict=False)
+        parts: dict[str, Iterable[str]] = {
+            part: _extended(xml, header_line, shift, titles, places, new_rows),
+            **widened_tables(archive, part, header_line, width, fresh),
+        }
+        _copy(archive, parts, path)
 
 
 def _extended(
@@ -129,7 +132,12 @@ def _extended(
 def _row(
     prefix: str, attributes: str, number: int, content: str, new: dict[int, object], style: str
 ) -> str:
+    attributes = _SPANS.sub("", _ROW_NUMBER.sub("", attributes))
     cells, place = {}, -1
+    last = _LAST_CELL.match(content, max(content.rfind(f"<{prefix}c "), 0))
+    if last and new and int(last[2]) == number and column_index_from_string(last[1]) <= min(new):
+        # The usual case: the row stays as it is, and the new cells follow it.
+        cells, content = {-1: content}, ""
     for cell in _CELL.finditer(content):
         address = _CELL_ADDRESS.search(cell[2])
         place = column_index_from_string(address[1]) - 1 if address else place + 1
@@ -138,7 +146,6 @@ def _row(
         cells[place] = f'<{prefix}c r="{get_column_letter(place + 1)}{number}"{rest}'
     for place, value in new.items():
         cells[place] = _cell(f"{get_column_letter(place + 1)}{number}", value, prefix, style)
-    attributes = _SPANS.sub("", _ROW_NUMBER.sub("", attributes))
     content = "".join(cells[place] for place in sorted(cells))
     return f'<{prefix}row r="{number}"{attributes}>{content}</{prefix}row>'
 
@@ -149,7 +156,7 @@ def _cell(address: str, value: object, prefix: str = "", style: str = "") -> str
     if not text:
         return ""
     start, p = f'<{prefix}c r="{address}"{style}', prefix
-    if not isinstance(value, str | bool | datetime.timedelta) and _is_finite_number(value):
+    if not isinstance(value, str | bool) and _is_finite_number(value):
         return f"{start}><{p}v>{text}</{p}v></{p}c>"
     if len(text) > MAX_CELL_LENGTH:
         raise DistsemError(
@@ -164,17 +171,20 @@ def _is_finite_number(value: object) -> bool:
     return isinstance(value, numbers.Real) and math.isfinite(value)
 
 
-def _require_room(columns: int) -> None:
-    if columns > MAX_COLUMNS:
-        raise DistsemError(f"A sheet holds {MAX_COLUMNS:,} columns at most. Write a .csv file.")
+def _require_room(rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise DistsemError(
+            f"The table is too large for a sheet, which takes {MAX_ROWS:,} rows, {MAX_COLUMNS:,} "
+            f"columns and {MAX_CELLS:,} cells at most. Write a .csv file."
+        )
 
 
 def _require_movable(table: Table, archive: zipfile.ZipFile) -> None:
     sheets = (name for name in archive.namelist() if "worksheets/" in name)
-    if any(_FORMULA.search(archive.read(name)) for name in sheets):
+    if any(_ADDRESSED.search(archive.read(name)) for name in sheets):
         raise DistsemError(
-            f"{table.name} has no header row, and adding one would break its formulas. Insert a "
-            f"row above the data that names the columns: {', '.join(table.columns)}."
+            f"{table.name} has no header row, and adding one would shift formulas or ranges. "
+            f"Insert a row above the data that names the columns: {', '.join(table.columns)}."
         )
 
 
@@ -188,13 +198,13 @@ def _sheet_part(data: bytes, name: str) -> str:
     )
 
 
-def _copy(archive: zipfile.ZipFile, part: str, content: Iterable[str], path: Path) -> None:
-    """Copy a workbook's archive with new `content` for one `part`."""
+def _copy(archive: zipfile.ZipFile, parts: dict[str, Iterable[str]], path: Path) -> None:
+    """Copy a workbook's archive, with new content for some of its `parts`."""
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as copy:
         for name in archive.namelist():
             with copy.open(name, "w") as target:
-                if name == part:
+                if name in parts:
                     with io.TextIOWrapper(target, "utf-8", newline="") as stream:
-                        stream.writelines(content)
+                        stream.writelines(parts[name])
                 else:
                     target.write(archive.read(name))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.storage import atomic_file
+from spacy_distsem.tables.cells import cell_text, escape_formula
 from spacy_distsem.tables.delimited import LIST_DELIMITER, TextFile
 from spacy_distsem.tables.delimited_writing import (
     delimiter_for,
@@ -74,7 +75,7 @@ def with_columns(table: Table, added: Added) -> Any:
 
         frame = table.to_frame()
         for name in columns.keys() & table.columns:
-            frame[name] = columns.pop(name)
+            frame[name] = pd.Series(columns.pop(name))
         return pd.concat([frame, pd.DataFrame(columns, index=frame.index)], axis="columns")
     native: Any = table.origin
     given = nw.from_native(native, eager_only=True)
@@ -154,7 +155,14 @@ def _convert(
 ) -> None:
     """Write the table in a format other than its own."""
     to_workbook = path.suffix.lower() == ".xlsx"
-    columns = dict(zip(table.positions, _own_columns(table, typed=to_workbook), strict=True))
+    own = _own_columns(table)
+    if not to_workbook and not isinstance(table.origin, TextFile):
+        # What was text in a workbook or a frame must not become a formula.
+        own = [
+            [escape_formula(cell) if isinstance(cell, str) else cell_text(cell) for cell in cells]
+            for cells in own
+        ]
+    columns = dict(zip(table.positions, own, strict=True))
     titles = dict(zip(table.positions, table.columns, strict=True))
     for name, values in added.items():
         place = replaced.get(name, max(titles, default=0) + 1)
@@ -169,16 +177,11 @@ def _convert(
         write_delimited(chain([titles.values()], rows), temporary, delimiter_for(path))
 
 
-def _own_columns(table: Table, *, typed: bool) -> Sequence[Sequence[object]]:
-    """The user's cells, for a workbook (`typed`) or a text file."""
-    origin = table.origin
-    if typed and isinstance(origin, Sheet):
-        values = origin.values()
-        return [[values[line - 1][place] for line in table.lines] for place in table.positions]
-    if isinstance(origin, TextFile | Sheet):
+def _own_columns(table: Table) -> Sequence[Sequence[object]]:
+    """The user's cells, with the types that they came with."""
+    if isinstance(table.origin, TextFile):
         return [[row[place] for row in table.rows] for place in table.positions]
-    return (
-        _frame_columns(origin)
-        if typed
-        else list(zip(*table.rows, strict=True)) or [[]] * len(table.columns)
-    )
+    if isinstance(table.origin, Sheet):
+        values = table.origin.values()
+        return [[values[line - 1][place] for line in table.lines] for place in table.positions]
+    return _frame_columns(table.origin)
