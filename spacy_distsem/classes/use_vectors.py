@@ -3,12 +3,15 @@
 Every part depends only on the use and its sentence, never on the other uses in the batch.
 """
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_distsem.coded import Coded, Positions, Vectors, offsets_of, ranges
+from spacy_distsem.storage import Bundle
 from spacy_distsem.text.keys import is_word
 from spacy_distsem.text.uses import Uses
 from spacy_distsem.vectors.encoder import Encoder
@@ -20,6 +23,7 @@ _CONTEXT_WEIGHT = 0.6
 _HALF_WEIGHT_FREQUENCY = 1e-3
 _CENTRING_WORDS = 20_000
 _BLOCK = 50_000
+_PORTABLE_WORDS = 200_000
 
 
 def use_vectors(uses: Uses, space: Space, *, encoder: Encoder | None = None) -> Vectors:
@@ -34,7 +38,7 @@ def use_vectors(uses: Uses, space: Space, *, encoder: Encoder | None = None) -> 
 
 
 def word_vectors(words: Coded, space: Space) -> Vectors:
-    """Each word's centred vector at length 1, or zeros if the space lacks it.
+    """Each word's centred vector at length 1, or zeros if nothing is known of it.
 
     A multiword or hyphenated node that is not in the space gets the weighted sum of its words.
     """
@@ -77,7 +81,7 @@ def _rows_of(word: str, space: Space) -> list[int]:
     if (row := space.find(word)) >= 0:
         return [row]
     parts = "".join(character if character.isalnum() else " " for character in word).split()
-    return [row for row in map(space.find, parts) if row >= 0]
+    return [row for row in map(space.find, parts) if row >= 0] if parts[1:] else []
 
 
 def _weighted_sums(
@@ -99,3 +103,28 @@ def _weighted_table(space: Space) -> Vectors:
     table = unit_rows(table)
     table *= (weights * known).astype(np.float32)[:, None]
     return table
+
+
+def portable_space(space: Space, words: Iterable[str] = ()) -> Space:
+    """What a tagger keeps of a space: its commonest words and `words`, at half precision.
+
+    A tagger is fitted on this copy, so it tags the same before and after `space_to_bundle`.
+    """
+    found = space.rows(words)
+    rows = np.union1d(np.arange(min(len(space), _PORTABLE_WORDS)), found[found >= 0])
+    vectors = unit_rows(space.vectors[rows]).astype(np.float16).astype(np.float32)
+    counts = None if space.counts is None else space.counts[rows]
+    return Space([space.words[row] for row in rows.tolist()], vectors, counts, lang=space.lang)
+
+
+def space_to_bundle(space: Space) -> Bundle:
+    """Store a `portable_space`."""
+    bundle = space.to_bundle()
+    bundle.arrays["vectors"] = space.vectors.astype(np.float16)
+    return bundle
+
+
+def space_from_bundle(bundle: Bundle) -> Space:
+    """The inverse of `space_to_bundle`."""
+    space = Space.from_bundle(bundle)
+    return replace(space, vectors=space.vectors.astype(np.float32))

@@ -11,9 +11,10 @@ from functools import cache, lru_cache
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_distsem.coded import Coded, Positions, Vectors, offsets_of
+from spacy_distsem.coded import Positions, Vectors, offsets_of
 from spacy_distsem.lexicon.pos import UNIVERSAL_TAGS, universal_pos
 from spacy_distsem.lexicon.wordnet import FOLDER, load_wordnet
+from spacy_distsem.text.around import distinct_pairs, tokens_around
 from spacy_distsem.text.keys import word_key
 from spacy_distsem.text.uses import Uses
 
@@ -56,21 +57,6 @@ def feature_matrix(tokens: list[str], columns: dict[str, int]) -> csr_array:
     return csr_array((values, indices, offsets), (len(tokens), len(columns)))
 
 
-def tokens_around(uses: Uses, offsets: tuple[int, ...], at: Positions | None = None) -> Coded:
-    """For each offset in turn, every use's token that far away, or "" outside its sentence.
-
-    Offsets count from the token `at`, or else outwards from the node's two ends.
-    """
-    first, last = uses.sentence_bounds()
-    shifts = np.array(offsets)[:, None]
-    positions = shifts + (np.where(shifts < 0, uses.start, uses.end - 1) if at is None else at)
-    inside = (positions >= first) & (positions < last)
-    tokens = uses.corpus.tokens.take(positions[inside])
-    ids = np.full(positions.shape, len(tokens.values), np.int32)
-    ids[inside] = tokens.ids
-    return Coded([*tokens.values, ""], ids.ravel())
-
-
 @dataclass(frozen=True)
 class _Network:
     columns: dict[str, int]
@@ -105,22 +91,22 @@ def predict_pos(uses: Uses, at: Positions | None = None) -> Vectors:
 def pos_shares(uses: Uses, *, english: bool) -> Vectors:
     """Like `predict_pos`, but a part of speech that the source gives is believed.
 
-    A lone word is judged by its frequencies alone. Rows are zero where nothing is known.
+    A lone word or a multiword node is judged by its frequencies in WordNet, if it is there.
+    Rows are zero where nothing is known.
     """
     shares = np.zeros((len(uses), len(UNIVERSAL_TAGS)), np.float32)
     if english:
         shares = predict_pos(uses)
         first, last = uses.sentence_bounds()
-        for row in np.flatnonzero((first == uses.start) & (last == uses.end)).tolist():
-            if known := load_wordnet().pos_probabilities(uses.nodes[row]):
-                shares[row] = [known.get(tag, 0) for tag in UNIVERSAL_TAGS]
+        whole = (uses.end - uses.start > 1) | ((first == uses.start) & (last == uses.end))
+        nodes = uses.nodes.take(whole)
+        known = list(map(load_wordnet().pos_probabilities, nodes.values))
+        table = np.array([[each.get(tag, 0) for tag in UNIVERSAL_TAGS] for each in known])
+        listed = table.reshape(-1, len(UNIVERSAL_TAGS))[nodes.ids]
+        shares[whole] = np.where(listed.any(axis=1, keepdims=True), listed, shares[whole])
     if uses.pos is None:
         return shares
-    pairs, which = np.unique(
-        uses.pos.ids.astype(np.int64) * len(uses.nodes.values) + uses.nodes.ids, return_inverse=True
-    )
-    tags, nodes = (part.tolist() for part in np.divmod(pairs, max(len(uses.nodes.values), 1)))
-    named = [(uses.pos.values[t], uses.nodes.values[n]) for t, n in zip(tags, nodes, strict=True)]
+    named, which = distinct_pairs(uses.pos, uses.nodes)
     given = np.array([TAG_COLUMNS.get(universal_pos(*pair), -1) for pair in named], int)[which]
     verbal = shares[:, _VERBAL] + np.float32([1e-6, 1e-3])
     shares[given >= 0] = np.eye(len(UNIVERSAL_TAGS))[given[given >= 0]]

@@ -17,6 +17,7 @@ from spacy_distsem.coded import Coded, Ids, Positions, Vectors, offsets_of, rang
 from spacy_distsem.defaults.encoder import ENCODER, LAYERS
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.progress import track
+from spacy_distsem.text.around import sentences_of
 from spacy_distsem.text.uses import Uses
 
 if TYPE_CHECKING:
@@ -174,11 +175,8 @@ class Encoder:
         which it is most central.
         """
         first, last = uses.sentence_bounds()
-        width = len(uses.corpus) + 1
-        sentences, which = np.unique(first * width + last, return_inverse=True)
-        firsts, lasts = np.divmod(sentences, width)
-        ids, offsets = self._piece_ids(uses.corpus.tokens.take(ranges(firsts, lasts - firsts)))
-        shift = offsets_of(lasts - firsts)[which] - first
+        positions, _, shift = sentences_of(uses)
+        ids, offsets = self._piece_ids(uses.corpus.tokens.take(positions))
         first, start, end, last = (
             offsets[at + shift] for at in (first, uses.start, uses.end, last)
         )

@@ -1,0 +1,33 @@
+"""From each label's probability to tags, a block of uses at a time so that memory stays flat."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from spacy_distsem.classes.base import Tags
+from spacy_distsem.coded import Coded, Vectors
+from spacy_distsem.progress import track
+from spacy_distsem.text.uses import Uses
+
+_BLOCK_CELLS = 10_000_000
+_MOST_USES = 20_000
+
+
+def tag_in_blocks(
+    uses: Uses, labels: list[str], weigh: Callable[[Uses], tuple[Vectors, list[str] | None]]
+) -> Tags:
+    """`weigh` gives probabilities of shape (uses, labels), zero for no tag, and any evidence."""
+    best = np.zeros(len(uses), np.int32)
+    confidence = np.zeros(len(uses), np.float32)
+    evidence: list[str] = []
+    size = min(_MOST_USES, max(_BLOCK_CELLS // len(labels), 1))
+    for low in track(range(0, len(uses), size), "Tagging"):
+        block = slice(low, low + size)
+        chances, texts = weigh(uses.take(block))
+        best[block], confidence[block] = chances.argmax(axis=1), chances.max(axis=1)
+        evidence += texts or []
+    untagged = confidence == 0
+    best[untagged], confidence[untagged] = len(labels), np.nan
+    return Tags(
+        Coded([*labels, ""], best), confidence, evidence=Coded.of(evidence) if evidence else None
+    )

@@ -1,0 +1,7 @@
+"""Defaults of `teach`."""
+
+from typing import Final
+
+LABEL_COLUMN: Final = "label"
+SUGGESTIONS: Final = 40
+MOST_LABELS: Final = 500

@@ -1,0 +1,202 @@
+"""Semantic lexicons: a plain word,label table, the USAS formats, and WordNet's supersenses."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from spacy_distsem.coded import number, numbering, offsets_of
+from spacy_distsem.errors import DistsemError
+from spacy_distsem.lexicon.closed_classes import CLOSED_CLASSES
+from spacy_distsem.lexicon.pos import universal_pos
+from spacy_distsem.lexicon.templates import parse_template
+from spacy_distsem.lexicon.wordnet import load_wordnet
+from spacy_distsem.storage import Bundle
+from spacy_distsem.tables.reading import TableSource, read_table
+from spacy_distsem.tables.table import Table
+
+TEMPLATE = "template"
+_WORD_COLUMNS = ("word", "lemma", "term", "node", "token", "form", "entry", "phrase")
+_LABEL_COLUMNS = ("label", "class", "tag", "category", "cluster", "semantic class", "supersense")
+_USAS_CORE = re.compile(r"[A-Z]\d+(\.\d+)*")
+
+
+class Entry(NamedTuple):
+    """A word with its labels' weights. `pos` is a UD tag, "" for any, or `TEMPLATE`."""
+
+    word: str
+    pos: str
+    weights: dict[str, float]
+    listed: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    """Entries, column by column.
+
+    Attributes:
+        listed: Each entry's tags as the lexicon writes them, where `labels` would not show that.
+        shares: Shape (entries, labels): how likely each label is, out of context.
+    """
+
+    labels: list[str]
+    words: list[str]
+    pos: list[str]
+    listed: list[str]
+    shares: csr_array
+
+    @classmethod
+    def of(cls, entries: Iterable[Entry]) -> "Lexicon":
+        """Collect entries. A later one replaces an earlier one for the same word and `pos`."""
+        kept = list({(entry.word, entry.pos): entry for entry in entries}.values())
+        labels = numbering()
+        columns = number((label for entry in kept for label in entry.weights), labels)
+        values = np.array([w for entry in kept for w in entry.weights.values()], np.float32)
+        offsets = offsets_of([len(entry.weights) for entry in kept])
+        values /= np.repeat(np.add.reduceat(values, offsets[:-1]), np.diff(offsets))
+        words, pos, _, listed = map(list, zip(*kept, strict=True))
+        return cls(list(labels), words, pos, listed, csr_array((values, columns, offsets)))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def quote(self, entry: int) -> str:
+        """The entry on one line, as evidence."""
+        span = slice(*self.shares.indptr[entry : entry + 2])
+        columns = self.shares.indices[span][np.argsort(-self.shares.data[span], kind="stable")]
+        listed = self.listed[entry] or ", ".join(self.labels[column] for column in columns)
+        pos = "" if self.pos[entry] in ("", TEMPLATE) else f" ({self.pos[entry]})"
+        return f"{self.words[entry]}{pos}: {listed}"
+
+    def to_bundle(self) -> Bundle:
+        """The lexicon as it is stored inside classes."""
+        meta = {name: getattr(self, name) for name in ("labels", "words", "pos", "listed")}
+        arrays = {name: getattr(self.shares, name) for name in ("data", "indices", "indptr")}
+        return Bundle("lexicon", meta, arrays)
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle) -> "Lexicon":
+        """The inverse of `to_bundle`."""
+        parts = tuple(bundle.arrays[name] for name in ("data", "indices", "indptr"))
+        return cls(**bundle.meta, shares=csr_array(parts))
+
+
+def read_lexicons(
+    sources: Sequence[TableSource], *, full_tags: bool = False, encoding: str | None = None
+) -> tuple[Lexicon, list[str]]:
+    """One lexicon from several tables, later ones winning, and notes on what was left out.
+
+    A USAS tag is cut to its core (`A5.1+/X2.1` gives `A5.1`) unless `full_tags` is set.
+    """
+    entries: list[Entry] = []
+    notes: list[str] = []
+    expected = [*_WORD_COLUMNS, *_LABEL_COLUMNS, "semantic_tags", "mwe_template"]
+    for source in sources:
+        table = read_table(source, encoding=encoding, expect=expected)
+        if table.find("semantic_tags"):
+            found = list(_usas_entries(table, full_tags, notes))
+        else:
+            found = list(_plain_entries(table, notes))
+        if not found:
+            raise DistsemError(f"{table.name} gives no word a label. Add rows like: icy,cold")
+        entries += found
+    return Lexicon.of(entries), notes
+
+
+def supersense_lexicon() -> Lexicon:
+    """WordNet's nouns and verbs, with their supersenses weighted by SemCor's counts."""
+    wordnet = load_wordnet()
+
+    def entries() -> Iterator[Entry]:
+        for lemma, pos in wordnet.entries():
+            # Most multiword verbs that SemCor never met (*go to*) are literal in running text.
+            if pos == "NOUN" or (pos == "VERB" and (" " not in lemma or wordnet.count(lemma, pos))):
+                weights: dict[str, float] = {}
+                for rank, (synset, count) in enumerate(wordnet.senses(lemma, pos), 1):
+                    label = wordnet.supersense(synset)
+                    weights[label] = weights.get(label, 0) + count + 1 / rank
+                yield Entry(lemma, pos, weights)
+
+    return Lexicon.of(entries())
+
+
+def _ranked(labels: Iterable[str]) -> dict[str, float]:
+    """Lexicons list a word's commonest meaning first."""
+    return {label: rank**-2.0 for rank, label in enumerate(dict.fromkeys(labels), 1)}
+
+
+def _parts_of_speech(table: Table, notes: list[str]) -> list[str]:
+    if not (column := table.find("pos", "part of speech")):
+        return [""] * len(table)
+    typed = table.values(column)
+    if unknown := sorted({tag for tag in typed if tag and not universal_pos(tag)}):
+        notes.append(
+            f"{table.name}: entries with an unknown part of speech ({', '.join(unknown[:5])}) "
+            "apply to every part of speech."
+        )
+    return list(map(universal_pos, typed))
+
+
+def _complete_rows(table: Table, words: str, labels: str, notes: list[str]) -> Iterator[int]:
+    filled = list(map(all, zip(table.values(words), table.values(labels), strict=True)))
+    if not all(filled):
+        notes.append(
+            f"{table.name}: {filled.count(False):,} rows without a word or a label were left "
+            f"out, the first on line {table.line(filled.index(False))}."
+        )
+    return (row for row, complete in enumerate(filled) if complete)
+
+
+def _plain_entries(table: Table, notes: list[str]) -> Iterator[Entry]:
+    word_column, label_column = table.find(*_WORD_COLUMNS), table.find(*_LABEL_COLUMNS)
+    others = [c for c in table.columns if c not in (word_column, label_column, table.find("pos"))]
+    if len(others) == [word_column, label_column].count(None):
+        word_column = word_column or others.pop(0)
+        label_column = label_column or others.pop(0)
+    if word_column is None or label_column is None:
+        raise DistsemError(
+            f"The lexicon {table.name} needs the columns word and label, or those of a USAS "
+            f"lexicon. Its columns are: {', '.join(map(repr, table.columns))}."
+        )
+    words, labels = table.values(word_column), table.values(label_column)
+    pos = _parts_of_speech(table, notes)
+    listed: dict[tuple[str, str], list[str]] = {}
+    for row in _complete_rows(table, word_column, label_column, notes):
+        listed.setdefault((words[row].lower(), pos[row]), []).append(labels[row])
+    return (Entry(word, tag, _ranked(own)) for (word, tag), own in listed.items())
+
+
+def _is_vague(entry: str) -> bool:
+    """Whether an entry, like `*_NOUN and_CCONJ *_NOUN`, would match far more than it means."""
+    words = {item.rpartition("_")[0] or item for item in entry.lower().split() if item[0] != "{"}
+    any_verb = "*_VERB" in entry.split()
+    return any_verb or ("*" in words and all(word in CLOSED_CLASSES for word in words - {"*"}))
+
+
+def _usas_entries(table: Table, full_tags: bool, notes: list[str]) -> Iterator[Entry]:
+    column = table.find("mwe_template") or table.find("lemma") or "token"
+    is_multiword = column == table.find("mwe_template")
+    words, tags = table.values(column), table.values("semantic_tags")
+    pos = [TEMPLATE] * len(table) if is_multiword else _parts_of_speech(table, notes)
+    vague = []
+    for row in _complete_rows(table, column, "semantic_tags", notes):
+        if is_multiword and not parse_template(words[row]):
+            raise DistsemError(
+                f"{table.name}, line {table.line(row)}: cannot read the template {words[row]!r}. "
+                "Write each word as word_POS, like: put*_VERB {PRON} off_*"
+            )
+        # `Df` stands for the tag of the word in the wildcard's place, which that word gets anyway.
+        own = [tag for tag in tags[row].split() if not tag.startswith("Df")]
+        if not own or _is_vague(words[row]):
+            vague.append(table.line(row))
+            continue
+        labels = own if full_tags else [m[0] if (m := _USAS_CORE.match(t)) else t for t in own]
+        yield Entry(words[row], pos[row], _ranked(labels), tags[row])
+    if vague:
+        notes.append(
+            f"{table.name}: {len(vague):,} entries that are too vague (any verb, or only function words), or have "
+            f"no tag but Df, were left out, the first on line {vague[0]}."
+        )
