@@ -1,14 +1,16 @@
 """Reading a corpus: as a stream of batches, whole, or as bare keys."""
 
-from collections.abc import Iterable, Iterator
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from spacy_distsem.defaults import LANG, PRESET, Preset
 from spacy_distsem.errors import DistsemError
+from spacy_distsem.parallel import Checkpoints, map_shards
 from spacy_distsem.progress import track
 from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.text.corpus import Corpus, concatenate, encode, join_pieces
@@ -19,6 +21,7 @@ from spacy_distsem.text.keys import is_word
 from spacy_distsem.text.sources import CorpusFile, corpus_files
 from spacy_distsem.text.terms import TermMatcher
 
+R = TypeVar("R")
 CorpusSource: TypeAlias = str | Path | Document | Iterable[str | Path | Document]
 
 _BATCH_CHARACTERS = 1_500_000
@@ -42,6 +45,47 @@ class CorpusReader:
         for item in track(self.items, "Reading"):
             yield from [item] if isinstance(item, Document) else read_file(item, self.encoding)
 
+    def map_documents(
+        self,
+        function: Callable[[list[Document]], R],
+        *,
+        processes: int | None = None,
+        scheduler: str | None = None,
+        saved: Checkpoints[R] | None = None,
+    ) -> Iterator[R]:
+        """The function's result for each untokenised batch, in order; see `map_shards`."""
+        shards = batched(self.documents())
+        return map_shards(function, shards, processes=processes, scheduler=scheduler, saved=saved)
+
+    def map_batches(
+        self,
+        function: Callable[[Corpus], R],
+        *,
+        processes: int | None = None,
+        scheduler: str | None = None,
+        saved: Checkpoints[R] | None = None,
+    ) -> Iterator[R]:
+        """The same for each tokenised batch."""
+        lang = self.lang
+        return self.map_documents(
+            lambda documents: function(encode(documents, lang)),
+            processes=processes,
+            scheduler=scheduler,
+            saved=saved,
+        )
+
+    def fingerprint(self) -> str:
+        """A hash of all that reading depends on, for the key of `parallel.checkpoints`."""
+        digest = hashlib.sha256(ascii((self.lang, self.encoding)).encode())
+        for item in self.items:
+            digest.update(ascii((item.name, dict(item.metadata))).encode())
+            if isinstance(item, CorpusFile):
+                with item.path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+            else:
+                digest.update(item.text.encode("utf-8", "surrogatepass"))
+        return digest.hexdigest()
+
     def batches(self) -> Iterator[Corpus]:
         """Tokenised batches of about 300,000 words. Memory stays flat on any corpus."""
         has_words = False
@@ -56,7 +100,14 @@ class CorpusReader:
         """The whole corpus with its text: about 40 bytes a word, so for small corpora."""
         return join_pieces(concatenate(list(self.batches())))
 
-    def read_keyed(self, *, preset: Preset = PRESET, terms: TermMatcher | None = None) -> KeyedText:
+    def read_keyed(
+        self,
+        *,
+        preset: Preset = PRESET,
+        terms: TermMatcher | None = None,
+        processes: int | None = None,
+        scheduler: str | None = None,
+    ) -> KeyedText:
         """The whole corpus as keys alone: 4 bytes a word."""
         names: list[str] = []
 

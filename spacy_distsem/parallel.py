@@ -1,0 +1,278 @@
+"""One ordered map over shards: in this process, on local processes or on a Dask cluster."""
+
+import hashlib
+import multiprocessing
+import shutil
+import time
+import zlib
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from importlib import metadata
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar
+
+from spacy_distsem.errors import DistsemError, require_at_least
+
+S = TypeVar("S")
+R = TypeVar("R")
+
+# A worker takes over a second to start, so a shorter job than this is done sooner without.
+_SECONDS_WORTH_WORKERS = 4.0
+_SHARDS_IN_FLIGHT_PER_WORKER = 3
+# Workers whose parent was killed leave after this long.
+_IDLE_SECONDS = 30
+_SECONDS_TO_CONNECT = 10
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+@dataclass
+class Checkpoints(Generic[R]):
+    """The results of finished shards, kept until the whole run has succeeded.
+
+    Attributes:
+        reused: How many shards this run has taken over from an interrupted one.
+    """
+
+    folder: Path
+    encode: Callable[[R], bytes]
+    decode: Callable[[bytes], R]
+    reused: int = 0
+
+    def save(self, number: int, result: R) -> None:
+        """Keep a shard's result. Its checksum exposes a write that was cut short."""
+        data = self.encode(result)
+        with (self.folder / f"{number}.shard").open("wb") as file:
+            file.writelines((_checksum(data), data))
+
+    def load(self, number: int) -> list[R]:
+        """The shard's result alone in a list, or an empty list if it has to be computed."""
+        path = self.folder / f"{number}.shard"
+        if not path.exists():
+            return []
+        with path.open("rb") as file:
+            checksum, data = file.read(4), file.read()
+        if checksum != _checksum(data):
+            return []
+        self.reused += 1
+        return [self.decode(data)]
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data, 1).to_bytes(4)
+
+
+@contextmanager
+def checkpoints(
+    output: str | Path,
+    key: Iterable[object],
+    *,
+    encode: Callable[[R], bytes],
+    decode: Callable[[bytes], R],
+) -> Iterator[Checkpoints[R]]:
+    """Keep finished shards in a hidden folder beside `output`, while the block writes it.
+
+    The folder stays only if the run is interrupted: by a kill, a lost worker or a full disk.
+
+    Args:
+        key: Everything that the results depend on, as bytes or as values with a faithful `repr`.
+            Shards that were saved under another key are deleted.
+    """
+    digest = hashlib.sha256(metadata.version("spacy-distsem").encode())
+    for part in key:
+        digest.update(
+            hashlib.sha256(part if isinstance(part, bytes) else ascii(part).encode()).digest()
+        )
+    output = Path(output).resolve()
+    root = output.with_name(f".{output.name}.unfinished")
+    folder = root / digest.hexdigest()[:16]
+    if not folder.exists():
+        shutil.rmtree(root, ignore_errors=True)
+        folder.mkdir(parents=True)
+    try:
+        yield Checkpoints(folder, encode, decode)
+    except BaseException as error:
+        is_bad_input = isinstance(error, DistsemError) and not isinstance(error, WorkersLostError)
+        if is_bad_input or not any(folder.glob("*.shard")):
+            shutil.rmtree(root, ignore_errors=True)
+        raise
+    shutil.rmtree(root, ignore_errors=True)
+
+
+class WorkersLostError(DistsemError):
+    """The workers failed, and the input did not, so the run can be resumed."""
+
+
+class _Future(Protocol):
+    def result(self) -> Any: ...
+
+
+@dataclass(frozen=True)
+class _Finished:
+    value: Any
+
+    def result(self) -> Any:
+        return self.value
+
+
+# How to hand a shard to the workers, and how many workers there are.
+_Workers: TypeAlias = tuple[Callable[[Any], _Future], int]
+
+
+def map_shards(
+    function: Callable[[S], R],
+    shards: Iterable[S],
+    *,
+    processes: int | None = None,
+    scheduler: str | None = None,
+    expected_seconds: float = 0.0,
+    saved: Checkpoints[R] | None = None,
+) -> Iterator[R]:
+    """`map(function, shards)`, lazily and in order, with a few shards in flight at a time.
+
+    Args:
+        function: Sent once to each worker, so large data belongs here, in a `partial`. Its result
+            must not depend on the shards that it saw before.
+        processes: By default all cores, once the job has proved long enough to gain from them.
+        scheduler: The address of a Dask scheduler. Its workers need no shared file system.
+        expected_seconds: A rough guess at the time on one core. It spares a long job the proof.
+        saved: Where finished shards are kept, and taken from on the next run.
+    """
+    require_at_least(1, processes=processes)
+    shards = iter(shards)
+    first = list(islice(shards, 2))
+    count = 1 if len(first) < 2 and not scheduler else processes or _cores()
+    is_long = processes is not None or expected_seconds >= _SECONDS_WORTH_WORKERS
+    shards = chain(first, shards)
+    del first
+    workers: _Workers | None = None
+    durations: list[float] = []
+    pending: deque[tuple[int | None, _Future]] = deque()
+
+    def finish() -> R:
+        number, future = pending.popleft()
+        result: R = future.result()
+        if saved is not None and number is not None:
+            saved.save(number, result)
+        return result
+
+    with ExitStack() as stack:
+        for number, shard in enumerate(shards):
+            if earlier := saved and saved.load(number):
+                pending.append((None, _Finished(earlier[0])))
+            else:
+                # The first shard's time is mostly imports, which workers would pay for too.
+                is_long = is_long or sum(durations[1:]) >= _SECONDS_WORTH_WORKERS / 2
+                if workers is None and (scheduler or (is_long and count > 1)):
+                    workers = stack.enter_context(_start(function, count, scheduler))
+                if workers is None:
+                    start = time.perf_counter()
+                    pending.append((number, _Finished(function(shard))))
+                    durations.append(time.perf_counter() - start)
+                else:
+                    pending.append((number, workers[0](shard)))
+            if len(pending) > (workers[1] * _SHARDS_IN_FLIGHT_PER_WORKER if workers else 0):
+                yield finish()
+        while pending:
+            yield finish()
+
+
+def _cores() -> int:
+    from loky import cpu_count
+
+    # A daemon, such as a worker of the user's own pool, may not start processes.
+    return 1 if multiprocessing.current_process().daemon else int(cpu_count())
+
+
+def _start(
+    function: Callable[[S], R], processes: int, scheduler: str | None
+) -> AbstractContextManager[_Workers]:
+    import cloudpickle
+
+    packed = cloudpickle.dumps(function)
+    return _cluster(packed, scheduler) if scheduler else _local_processes(packed, processes)
+
+
+def _unpack(packed: bytes) -> Any:
+    import cloudpickle
+
+    return cloudpickle.loads(packed)
+
+
+# In a local worker: the packed function, and after the first shard the function itself.
+_installed: Any = None
+
+
+def _install(packed: bytes) -> None:
+    global _installed
+    _installed = packed
+
+
+def _run_installed(shard: object) -> Any:
+    global _installed
+    if isinstance(_installed, bytes):
+        _installed = _unpack(_installed)
+    return _installed(shard)
+
+
+@contextmanager
+def _local_processes(packed: bytes, count: int) -> Iterator[_Workers]:
+    # Unlike multiprocessing, loky neither forks nor runs the user's script again.
+    from loky import BrokenProcessPool, ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(
+        count, timeout=_IDLE_SECONDS, initializer=_install, initargs=(packed,), env=_ONE_THREAD
+    )
+    try:
+        yield (lambda shard: pool.submit(_run_installed, shard)), count
+    except BrokenProcessPool:
+        raise WorkersLostError(
+            "A worker process was killed, most likely for lack of memory. Run the command again "
+            "with fewer --processes."
+        ) from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _run_packed(function: Callable[[Any], R], packed_shard: bytes) -> R:
+    return function(_unpack(packed_shard))
+
+
+@contextmanager
+def _cluster(packed: bytes, address: str) -> Iterator[_Workers]:
+    import cloudpickle
+
+    try:
+        import dask
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise DistsemError(
+            '--scheduler needs Dask. Install it with: pip install "spacy-distsem[dask]"'
+        ) from None
+    from concurrent.futures import CancelledError
+
+    try:
+        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise WorkersLostError(
+            f"No Dask scheduler answers at {address} ({error}). Give the address that `dask "
+            "scheduler` printed."
+        ) from None
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}):
+        try:
+            client.wait_for_workers(1, timeout=6 * _SECONDS_TO_CONNECT)
+            # A task, unlike scattered data, is computed again if its worker dies.
+            function = client.submit(_unpack, packed, pure=False)
+
+            def submit(shard: object) -> _Future:
+                # Packed, since Dask would search a bare shard for tasks and keys.
+                return client.submit(_run_packed, function, cloudpickle.dumps(shard), pure=False)
+
+            yield submit, sum(client.nthreads().values())
+        except (KilledWorker, CancelledError, TimeoutError) as error:
+            raise WorkersLostError(
+                f"The Dask cluster at {address} has no working workers ({error}). Check their "
+                "memory and logs, then run the command again."
+            ) from None
