@@ -64,3 +64,12 @@ def _digest(paths: list[Path]) -> str:
                     while block := stream.read(1 << 20):
                         digest.update(block)
     return digest.hexdigest()
+
+
+def name_of(source: object) -> str | None:
+    """How the settings name an input: without the user's folders, since reports are shared."""
+    if source is None:
+        return None
+    if isinstance(source, str | Path):
+        return Path(source).absolute().name if Path(source).exists() else str(source)
+    return f"a {type(source).__name__} in memory"

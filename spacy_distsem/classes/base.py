@@ -1,15 +1,16 @@
 """What every fitted tagger offers. Commands, functions and components all run this one object."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spacy_distsem.coded import Coded
-from spacy_distsem.storage import Bundle
+from spacy_distsem.storage import Bundle, atomic_folder
 from spacy_distsem.text.uses import Uses
+from spacy_distsem.vectors.space import Space
 
 KIND = "classes"
 
@@ -30,6 +31,14 @@ class Tags:
     stability: NDArray[np.float32] | None = None
     evidence: Coded | None = None
 
+    def at_least(self, min_confidence: float) -> "Tags":
+        """The same, but untagged wherever the confidence is lower."""
+        if not min_confidence or self.confidence is None:
+            return self
+        labels = self.labels
+        ids = np.where(self.confidence < min_confidence, np.int32(len(labels.values)), labels.ids)
+        return replace(self, labels=Coded([*labels.values, ""], ids).map(str))
+
 
 class Classes(ABC):
     """A tagger that holds everything it needs, so that it tags the same wherever it is opened.
@@ -43,6 +52,16 @@ class Classes(ABC):
     @abstractmethod
     def labels(self) -> list[str]:
         """The names of the classes."""
+
+    @property
+    def label_column(self) -> str | None:
+        """The column that taught these classes, whose filled cells `annotate` keeps as they are."""
+        return None
+
+    @property
+    def known_words(self) -> Space | None:
+        """The space whose words the tagger knows, by which other languages are recognised."""
+        return None
 
     @property
     @abstractmethod
@@ -63,6 +82,11 @@ class Classes(ABC):
     @abstractmethod
     def to_bundle(self) -> Bundle:
         """The tagger as it is stored."""
+
+    def save(self, path: str | Path) -> None:
+        """Write the folder that `--classes` and the component's `from_disk` read."""
+        with atomic_folder(path) as folder:
+            self.write(folder)
 
     def write(self, folder: Path) -> None:
         """Write the tagger's files into an open `storage.atomic_folder`."""

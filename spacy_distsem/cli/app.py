@@ -7,6 +7,7 @@ from pathlib import Path
 
 import typer
 
+from spacy_distsem.cli import project
 from spacy_distsem.defaults.encoder import ENCODER
 from spacy_distsem.errors import DistsemError
 
@@ -41,6 +42,12 @@ _evaluate = _group(
     "Example: `distsem evaluate network terms_space --network network.csv`"
 )
 app.add_typer(_evaluate, name="evaluate", rich_help_panel="Results")
+_project = _group(
+    "Start a project for `spacy project run`.\n\nExample: `distsem project new my_study`"
+)
+app.add_typer(_project, name="project", rich_help_panel="Results")
+for _step in (project.new, project.sample, project.settings):
+    _project.command()(_step)
 
 for _panel, _names in _COMMANDS.items():
     for _name in _names.split():

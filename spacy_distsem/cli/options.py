@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from spacy_distsem.defaults import Preset
+from spacy_distsem.defaults.classes import By
 
 _READING = "Reading the input"
 
@@ -43,6 +44,13 @@ PresetOption = Annotated[
         "digits and one-letter words.",
     ),
 ]
+KOption = Annotated[
+    int | None,
+    Option("--k", min=1, help="The number of classes.", show_default="chosen from the data"),
+]
+ByOption = Annotated[
+    By, Option("--by", help="One class for each word, or for each use in its context.")
+]
 SeedOption = Annotated[int, Option("--seed", min=0, help="The same seed gives the same result.")]
 JsonOption = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 RecordOption = Annotated[
@@ -51,6 +59,15 @@ RecordOption = Annotated[
 
 LangOption = Annotated[
     str, Option("--lang", help="The text's language code, such as de.", rich_help_panel=_READING)
+]
+OwnLangOption = Annotated[
+    str | None,
+    Option(
+        "--lang",
+        help="The text's language code, such as de.",
+        show_default="that of the space or classes",
+        rich_help_panel=_READING,
+    ),
 ]
 EncodingOption = Annotated[
     str | None,

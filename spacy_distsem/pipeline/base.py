@@ -110,3 +110,12 @@ def set_token_values(
     bounds = doc_numbers.searchsorted(range(len(docs) + 1)).tolist()
     for doc, first, last in zip(docs, bounds, bounds[1:], strict=False):
         doc.user_data.update(zip(keys[first:last], values[first:last], strict=True))
+
+
+def token_values(doc: Doc, name: str) -> dict[int, Any]:
+    """The stored values of a token extension, by the token's character offset."""
+    return {
+        key[2]: value
+        for key, value in doc.user_data.items()
+        if isinstance(key, tuple) and key[:2] == ("._.", name) and key[3] is None
+    }

@@ -70,8 +70,19 @@ class Uses:
         )
 
 
-def uses_from_rows(rows: Concordance, lang: str = LANG) -> Uses:
-    """One use for each row of a table, and one document too."""
+def uses_from_rows(rows: Concordance, lang: str = LANG, *, context: bool = True) -> Uses:
+    """One use for each row of a table, and one document too.
+
+    Without `context` nothing is tokenised, which serves taggers that need only the nodes.
+    """
+    layers = (
+        Coded.of(rows.node),
+        None if rows.pos is None else Coded.of(rows.pos),
+        None if rows.lemma is None else Coded.of(rows.lemma),
+    )
+    if not context:
+        nowhere, zero = np.zeros(len(rows), np.int64), np.zeros(1, np.int64)
+        return Uses(Corpus(lang, [], Coded.of([]), zero[:0], zero, zero), nowhere, nowhere, *layers)
     texts = list(map(" ".join, zip(rows.left, rows.node, rows.right, strict=True)))
     corpus = encode([Document("", text) for text in texts], lang)
     text_starts = offsets_of(_lengths(texts))[:-1]
@@ -81,9 +92,7 @@ def uses_from_rows(rows: Concordance, lang: str = LANG) -> Uses:
         corpus,
         np.searchsorted(starts, node_starts),
         np.searchsorted(starts, node_starts + _lengths(rows.node)),
-        Coded.of(rows.node),
-        None if rows.pos is None else Coded.of(rows.pos),
-        None if rows.lemma is None else Coded.of(rows.lemma),
+        *layers,
     )
 
 
@@ -108,6 +117,12 @@ def uses_at(corpus: Corpus, start: Positions, end: Positions | None = None) -> U
 def word_uses(corpus: Corpus) -> Uses:
     """A use for every token that has a letter or a digit."""
     return uses_at(corpus, np.flatnonzero(corpus.tokens.apply(is_word, bool)))
+
+
+def context_sample(rows: Concordance, size: int = 200) -> list[str]:
+    """Contexts from across a table, which show what language it is in."""
+    step = max(len(rows) // size, 1)
+    return rows.left[::step] + rows.right[::step]
 
 
 def _lengths(strings: Sequence[str]) -> Positions:

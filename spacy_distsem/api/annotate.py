@@ -1,0 +1,166 @@
+"""Add semantic classes to a table or a corpus."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from spacy_distsem.api.annotate_table import annotate_table, check_table_output
+from spacy_distsem.api.datasets import Dataset, DataSource, open_data
+from spacy_distsem.api.inputs import check_output, input_hashes, name_of
+from spacy_distsem.api.result import Result
+from spacy_distsem.classes.base import Classes
+from spacy_distsem.classes.clusters import Clusters
+from spacy_distsem.classes.loading import ClassesSource, load_classes
+from spacy_distsem.defaults import LANG, SEED, SPACE
+from spacy_distsem.defaults.classes import BY, By
+from spacy_distsem.errors import DistsemError
+from spacy_distsem.tables.reading import TableSource
+from spacy_distsem.text.reading import CorpusReader
+from spacy_distsem.vectors.loading import SpaceSource, load_space
+
+
+def annotate(
+    data: DataSource,
+    *,
+    output: str | Path | None = None,
+    classes: ClassesSource | None = None,
+    min_confidence: float = 0.0,
+    label_column: str | None = None,
+    vectors: bool = False,
+    k: int | None = None,
+    by: By = BY,
+    space: SpaceSource = SPACE,
+    encoder: str | None = None,
+    seed: int = SEED,
+    lang: str | None = None,
+    encoding: str | None = None,
+    metadata: TableSource | None = None,
+    sheet: str | None = None,
+    word_column: str | None = None,
+    left_column: str | None = None,
+    right_column: str | None = None,
+    processes: int | None = None,
+    scheduler: str | None = None,
+) -> Result[Any]:
+    """Tag each row of a table, or each word of a corpus.
+
+    Args:
+        data: A table (a file or a data frame) or a corpus.
+        output: For a table .csv, .tsv or .xlsx; for a corpus .spacy, .jsonl, .conllu or .vrt.
+        classes: What `cluster` or `teach` made, or "supersenses". Without it the data is
+            clustered first, with `k`, `by`, `space`, `encoder` and `seed`, and the classes are
+            saved beside the output.
+        min_confidence: Taught classes leave a use untagged below this probability.
+        label_column: The column of the user's own labels, which are kept as they are. By default
+            the one that taught the classes.
+        vectors: Add each word's vector from `space`, a column for each dimension.
+        lang: By default that of the classes or the space.
+
+    Returns:
+        For a table, `value` is a frame of the kind that came in, with columns added. The table
+        `classes` has `class` and `uses`; clustered classes add what `cluster` gives.
+    """
+    if not 0 <= min_confidence <= 1:
+        raise DistsemError(f"--min-confidence is {min_confidence}. Give a number from 0 to 1.")
+    if classes is not None and (k is not None or by != BY or encoder):
+        raise DistsemError(
+            "--k, --by and --encoder shape new classes, so they do not go with --classes. Leave "
+            "out one or the other."
+        )
+    tagger = None if classes is None else load_classes(classes)
+    if min_confidence and (tagger is None or isinstance(tagger, Clusters)):
+        raise DistsemError(
+            "Only taught classes have a confidence. Leave out --min-confidence, and filter on the "
+            "column distsem_stability instead."
+        )
+    loaded = cache(lambda: load_space(space))
+    lang = (lang or (tagger or loaded()).lang or LANG).lower()
+    if tagger is not None and tagger.lang != lang:
+        raise DistsemError(
+            f"These classes are for the language {tagger.lang!r}, not {lang!r}. Give classes that "
+            f"were made with --lang {lang}."
+        )
+    opened = open_data(
+        data,
+        lang=lang,
+        encoding=encoding,
+        metadata=metadata,
+        sheet=sheet,
+        word_column=word_column,
+        left_column=left_column,
+        right_column=right_column,
+    )
+    check_output(output, opened.paths, metadata)
+    _check_kind(opened, output, vectors)
+
+    fit = None
+    if tagger is None:
+        from spacy_distsem.api.cluster import cluster_data
+        from spacy_distsem.classes.clustering import Clusterer
+
+        folder = output and Path(output).with_name(f"{Path(output).stem}_classes")
+        clusterer = Clusterer(space=loaded(), k=k, by=by, encoder=encoder, seed=seed, lang=lang)
+        fit = cluster_data(opened, clusterer, folder, space_source=space)
+        tagger = fit.value
+
+    result: Result[Any]
+    if isinstance(opened, Dataset):
+        result = annotate_table(
+            opened,
+            tagger,
+            output,
+            min_confidence=min_confidence,
+            label_column=label_column,
+            space=loaded() if vectors else None,
+        )
+    else:
+        from spacy_distsem.api.annotate_corpus import annotate_corpus
+
+        result = annotate_corpus(
+            opened,
+            tagger,
+            output,
+            min_confidence=min_confidence,
+            processes=processes,
+            scheduler=scheduler,
+        )
+    _add_class_details(result, tagger)
+    result.settings |= {"classes": name_of(classes), "min_confidence": min_confidence, "lang": lang}
+    result.inputs = input_hashes(opened.paths, metadata, classes)
+    if fit is not None:
+        _add_fit(result, fit)
+    return result.keep_with(output)
+
+
+def _check_kind(opened: Dataset | CorpusReader, output: str | Path | None, vectors: bool) -> None:
+    """Refuse an output that does not suit the input, before any classes are fitted."""
+    if isinstance(opened, Dataset):
+        check_table_output(output, opened)
+        return
+    from spacy_distsem.api.annotate_corpus import check_corpus_output
+
+    if vectors:
+        raise DistsemError("--vectors adds columns to a table. For a corpus, run `extract` first.")
+    check_corpus_output(output, opened)
+
+
+def _add_class_details(result: Result[Any], tagger: Classes) -> None:
+    if isinstance(tagger, Clusters):
+        details = tagger.class_table().drop(columns=["uses", "words"])
+        result.tables["classes"] = result.tables["classes"].merge(details, "left", on="class")
+        result.tables["words"] = tagger.word_table()
+
+
+def _add_fit(result: Result[Any], fit: Result[Clusters]) -> None:
+    result.summary += fit.summary
+    result.doubts += fit.doubts
+    result.figures = fit.figures | result.figures
+    result.settings |= fit.settings
+    result.inputs |= fit.inputs
+    for folder in fit.outputs:
+        result.outputs.append(folder)
+        result.settings["classes"] = name_of(folder)
+        result.summary.append(
+            "Other data would give other classes. To tag it with these, or to apply your edits, "
+            f'add: --classes "{folder}"'
+        )

@@ -1,0 +1,54 @@
+"""Telling a table from a corpus, for the commands that take either."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from spacy_distsem.errors import DistsemError
+from spacy_distsem.tables.concordance import Concordance, read_concordance
+from spacy_distsem.tables.reading import TableSource, is_table, read_table
+from spacy_distsem.tables.table import Table
+from spacy_distsem.text.document import Document
+from spacy_distsem.text.reading import CorpusReader, CorpusSource, open_corpus
+
+DataSource: TypeAlias = TableSource | CorpusSource
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A user's table, its hits, and its file if it has one."""
+
+    table: Table
+    rows: Concordance
+    paths: list[Path]
+
+
+def open_data(
+    source: DataSource,
+    *,
+    lang: str,
+    encoding: str | None = None,
+    metadata: TableSource | None = None,
+    sheet: str | None = None,
+    word_column: str | None = None,
+    left_column: str | None = None,
+    right_column: str | None = None,
+) -> Dataset | CorpusReader:
+    """Read a table, or find a corpus. A file is a table if it looks like one or a column is named."""
+    single = hasattr(source, "columns") or isinstance(source, Document | str)
+    given: list[Any] = list(source) if isinstance(source, Iterable) and not single else [source]
+    paths = [Path(item) for item in given if isinstance(item, str | Path)]
+    if len(given) != 1:
+        if spreadsheets := [path for path in paths if path.suffix != ".txt" and is_table(path)]:
+            raise DistsemError(f"{spreadsheets[0]} is a table. Give one table at a time.")
+    elif hasattr(given[0], "columns") or (
+        paths and (word_column or is_table(paths[0], encoding=encoding))
+    ):
+        columns = word_column, left_column, right_column
+        table = read_table(given[0], encoding=encoding, sheet=sheet, expect=columns)
+        rows = read_concordance(
+            table, word_column=word_column, left_column=left_column, right_column=right_column
+        )
+        return Dataset(table, rows, paths)
+    return open_corpus(given, metadata=metadata, lang=lang, encoding=encoding)

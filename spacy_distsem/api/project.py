@@ -1,0 +1,74 @@
+"""What `project.yml` needs besides the commands: its template, its sample and its settings."""
+
+import bz2
+import json
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from spacy_distsem.api.inputs import input_hashes
+from spacy_distsem.errors import DistsemError
+from spacy_distsem.storage import atomic_file, atomic_folder
+
+_PACKAGE = Path(__file__).parent.parent
+_TEMPLATE = ("project.yml", "corpus", "configs")
+_WIKIPEDIA = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+_FEWEST_PARAGRAPH_WORDS = 12
+
+
+def copy_template(folder: Path) -> None:
+    """Start a project in a new folder."""
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise DistsemError(f"{folder} is already in use. Choose a new folder.")
+    # A wheel carries the template; in a checkout it is the checkout itself.
+    source = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent
+    with atomic_folder(folder) as partial:
+        for name in _TEMPLATE:
+            copy = shutil.copytree if (source / name).is_dir() else shutil.copyfile
+            copy(source / name, partial / name)
+
+
+def write_sample(folder: Path) -> None:
+    """Turn the text that gensim installs into a corpus, and two candidates to tune on.
+
+    Every third Wikipedia article is set aside as a candidate, so that no setting is chosen on the
+    corpus under study. The other candidate is the Lee news corpus.
+    """
+    from gensim.test.utils import datapath
+
+    with atomic_folder(folder) as partial:
+        corpus, candidates = partial / "corpus", partial / "candidates"
+        for each in (corpus, candidates / "wikipedia", candidates / "news"):
+            each.mkdir(parents=True)
+        for number, (title, text) in enumerate(_articles(datapath(_WIKIPEDIA))):
+            target = candidates / "wikipedia" if number % 3 == 1 else corpus
+            name = "_".join(re.findall(r"\w+", title))
+            (target / f"{name}.txt").write_text(text, encoding="utf-8")
+        shutil.copyfile(datapath("lee_background.cor"), candidates / "news" / "lee.txt")
+
+
+def _articles(path: str) -> Iterator[tuple[str, str]]:
+    """Each article's paragraphs of prose, without markup, lists, tables and headings."""
+    from gensim.corpora.wikicorpus import extract_pages, filter_wiki
+
+    with bz2.open(path) as dump:
+        for title, markup, _ in extract_pages(dump, filter_namespaces=("0",)):
+            lines = re.sub("'{2,}", "", filter_wiki(markup)).splitlines()
+            prose = [
+                line
+                for line in lines
+                if line[:1].isalpha() and len(line.split()) >= _FEWEST_PARAGRAPH_WORDS
+            ]
+            if prose:
+                yield title, "\n\n".join(prose) + "\n"
+
+
+def record_fingerprint(sources: Mapping[str, str], output: Path) -> None:
+    """Write a file that changes when a source does, be it a path or a name such as `en`.
+
+    `spacy project` can only watch paths that exist, so steps depend on this file instead.
+    """
+    content = {name: [value, input_hashes(value or None)] for name, value in sources.items()}
+    with atomic_file(output) as partial:
+        partial.write_text(json.dumps(content, indent=1), encoding="utf-8")

@@ -1,0 +1,42 @@
+"""The centres of fitted clusters, which place new items without scikit-learn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spacy_distsem.coded import Ids, Positions, Vectors
+from spacy_distsem.vectors.space import unit_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Centres:
+    """Class centres, and those of the trial clusterings by which stability is measured.
+
+    Attributes:
+        mean: What is subtracted from a unit vector before it is compared.
+        centres: Shape (classes, dimensions).
+        trial_centres: Shape (trials, classes, dimensions).
+        trial_classes: The class that each cluster of each trial stands for.
+    """
+
+    mean: Vectors
+    centres: Vectors
+    trial_centres: Vectors
+    trial_classes: Positions
+
+    def cosines(self, vectors: Vectors) -> Vectors:
+        """Each vector's cosine with each class's centre."""
+        return self._centred(vectors) @ self.centres.T
+
+    def assign(self, vectors: Vectors) -> tuple[Ids, NDArray[np.float32]]:
+        """Each vector's nearest class, and the share of trials that agree."""
+        points = self._centred(vectors)
+        labels = (points @ self.centres.T).argmax(axis=1).astype(np.int32)
+        agreeing = np.zeros(len(points), np.float32)
+        for centres, classes in zip(self.trial_centres, self.trial_classes, strict=True):
+            agreeing += classes[(points @ centres.T).argmax(axis=1)] == labels
+        return labels, agreeing / len(self.trial_centres)
+
+    def _centred(self, vectors: Vectors) -> Vectors:
+        return unit_rows(unit_rows(vectors) - self.mean)

@@ -1,0 +1,106 @@
+"""The words to cluster, from a table's hits or from running text."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+
+import numpy as np
+
+from spacy_distsem.classes.clusters import Entry
+from spacy_distsem.coded import Coded, Ids
+from spacy_distsem.defaults.classes import CORPUS_MIN_COUNT
+from spacy_distsem.errors import DistsemError
+from spacy_distsem.lexicon.pos import universal_pos
+from spacy_distsem.lexicon.wordnet import OPEN_CLASSES, load_wordnet
+from spacy_distsem.text.keys import word_key
+from spacy_distsem.text.uses import Uses
+
+_ENOUGH_WORDS = 200
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """How often each word occurs, and its lemma where the data gives one."""
+
+    counts: dict[Entry, int]
+    lemmas: dict[Entry, str] = field(default_factory=dict)
+
+
+def distinct_readings(uses: Uses) -> tuple[list[tuple[str, str, str]], Ids]:
+    """The different (node, tag, lemma) triples as written, and which of them each use is."""
+    if uses.pos is None and uses.lemmas is None:
+        return [(node, "", "") for node in uses.nodes.values], uses.nodes.ids
+    blank = Coded([""], np.zeros(len(uses), np.int32))
+    layers = uses.nodes, uses.pos or blank, uses.lemmas or blank
+    shape = [max(len(layer.values), 1) for layer in layers]
+    codes = np.ravel_multi_index([layer.ids for layer in layers], shape)
+    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    nodes, tags, lemmas = (layer.take(first).tolist() for layer in layers)
+    return list(zip(nodes, tags, lemmas, strict=True)), inverse.astype(np.int32)
+
+
+def table_vocabulary(uses: Uses, *, pos: str | None = None) -> Vocabulary:
+    """Every node of a table, as the user has it."""
+    readings, ids = distinct_readings(uses)
+    counts: Counter[Entry] = Counter()
+    lemmas: dict[Entry, str] = {}
+    for (node, tag, lemma), count in sorted(zip(readings, np.bincount(ids).tolist(), strict=True)):
+        entry = word_key(node), universal_pos(tag, node)
+        if entry[0] and pos in (None, entry[1]):
+            counts[entry] += count
+            lemmas.setdefault(entry, lemma)
+    if not counts:
+        remedy = f"Give it a pos column with {pos}, or leave out --pos" if pos else "Check it"
+        raise DistsemError(f"The table has no words to cluster. {remedy}.")
+    return Vocabulary(dict(counts), lemmas)
+
+
+def text_vocabulary(
+    batches: Iterable[Uses], *, lang: str, pos: str | None = None, min_count: int | None = None
+) -> Vocabulary:
+    """The lemmas of a text's nouns, verbs, adjectives and adverbs, or of one part of speech."""
+    counts: Counter[Entry] = Counter()
+    for uses in batches:
+        readings, ids = distinct_readings(uses)
+        for reading, count in zip(readings, np.bincount(ids).tolist(), strict=True):
+            if (entry := content_word(*reading, lang)) and pos in (None, entry[1]):
+                counts[entry] += count
+    if min_count is None:
+        enough = sum(count >= CORPUS_MIN_COUNT for count in counts.values()) >= _ENOUGH_WORDS
+        min_count = CORPUS_MIN_COUNT if enough else 1
+    frequent = {entry: count for entry, count in counts.items() if count >= min_count}
+    if not frequent:
+        remedy = "Give a longer text, or lower --min-count"
+        if pos and lang != "en":
+            remedy = "Outside English, --pos needs a corpus that has parts of speech"
+        raise DistsemError(f"The corpus has no {pos or 'content'} words to cluster. {remedy}.")
+    return Vocabulary(frequent)
+
+
+@lru_cache(maxsize=200_000)
+def content_word(node: str, tag: str, lemma: str, lang: str) -> Entry | None:
+    """A token's lemma and part of speech; None for a function word, a name or a number.
+
+    What the text's annotation leaves open, WordNet settles for English.
+    """
+    key, pos = word_key(node), universal_pos(tag, node) if tag else ""
+    if len(key) < 2 and key.isascii():
+        return None
+    if lang == "en":
+        pos = pos or load_wordnet().likeliest_pos(key)
+        lemma = lemma or (load_wordnet().lemma(key, pos) if pos in OPEN_CLASSES else "")
+        if not pos and not node[0].islower():
+            return None
+    if pos and pos not in OPEN_CLASSES:
+        return None
+    if not pos and (key in _stop_words(lang) or any(map(str.isdigit, key))):
+        return None
+    return word_key(lemma) or key, pos
+
+
+@cache
+def _stop_words(lang: str) -> set[str]:
+    from spacy.util import get_lang_class
+
+    return get_lang_class(lang).Defaults.stop_words

@@ -1,0 +1,47 @@
+"""`distsem project`: the template for `spacy project run`, and the steps that only it needs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+
+def new(folder: Annotated[Path, Argument(help="A new folder.")]) -> None:
+    """Copy project.yml, with its term lists and configuration, into a new folder.
+
+    Example: `distsem project new my_study`
+    """
+    from spacy_distsem.api.project import copy_template
+
+    copy_template(folder)
+    typer.echo(f'Wrote {folder}. Run it with: python -m spacy project run all "{folder}"')
+
+
+def sample(folder: Annotated[Path, Argument(help="The folder to write.")]) -> None:
+    """Write a sample corpus from the Wikipedia articles and news stories that gensim installs.
+
+    Example: `distsem project sample sample`
+    """
+    from spacy_distsem.api.project import write_sample
+
+    write_sample(folder)
+    typer.echo(f"Wrote {folder / 'corpus'} and {folder / 'candidates'}")
+
+
+def settings(
+    values: Annotated[list[str], Argument(metavar="NAME=VALUE...")],
+    watch: Annotated[list[str], Option(metavar="NAME", help="A setting that names an input.")],
+    output: Annotated[Path, Option("--output", "-o", help="Changes when a watched input does.")],
+) -> None:
+    """Print the settings in effect, since `spacy project` ignores a misspelt variable.
+
+    Example: `distsem project settings background=en --watch background -o background.json`
+    """
+    from spacy_distsem.api.project import record_fingerprint
+
+    given = {name: value for name, _, value in (each.partition("=") for each in values)}
+    typer.echo("Settings in effect (a variable by any other name is ignored):")
+    for name, value in given.items():
+        typer.echo(f"  {name}: {value}")
+    record_fingerprint({name: given.get(name, "") for name in watch}, output)
