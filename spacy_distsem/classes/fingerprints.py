@@ -35,7 +35,7 @@ def fingerprints(uses: Uses, pos: Positions | None = None) -> Hashes:
     """A hash of each node and the tokens around it in its sentence; for a lone word, of `pos`."""
     around = _hashes(tokens_around(uses, _AROUND)).reshape(len(_AROUND), -1)
     alone = ~around.any(axis=0)
-    return mix(_hashes(uses.nodes), *around, alone * (0 if pos is None else pos))
+    return mix(_hashes(uses.nodes), *around, np.where(alone, 0 if pos is None else pos, 0))
 
 
 def sentence_groups(uses: Uses) -> Positions:

@@ -9,6 +9,8 @@ from scipy.sparse import csr_array
 
 from spacy_distsem.coded import Positions, Vectors
 
+Network = tuple[Vectors, Vectors, Vectors]
+
 _HIDDEN = 256
 _EPOCHS = 12
 _LEAST_STEPS = 100
@@ -45,7 +47,7 @@ def fit_ridge(dense: Vectors, sparse: csr_array, targets: Vectors) -> tuple[Vect
     return dense.T @ solution, transposed @ solution
 
 
-def fit_network(inputs: Vectors, targets: Vectors, *, seed: int) -> list[Vectors]:
+def fit_network(inputs: Vectors, targets: Vectors, *, seed: int) -> Network:
     """One hidden layer with dropout, by Adam: the hidden weights, their bias, the output's."""
     random = np.random.default_rng(seed)
     weights = [
@@ -76,10 +78,10 @@ def fit_network(inputs: Vectors, targets: Vectors, *, seed: int) -> list[Vectors
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient * gradient - square)
             weight -= rate * mean / (np.sqrt(square) + 1e-6)
-    return weights
+    return weights[0], weights[1], weights[2]
 
 
-def run_network(inputs: Vectors, weights: list[Vectors]) -> Vectors:
+def run_network(inputs: Vectors, weights: Network) -> Vectors:
     """The log probabilities of a network from `fit_network`."""
     hidden = inputs @ weights[0]
     hidden += weights[1]

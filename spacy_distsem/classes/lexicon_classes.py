@@ -15,7 +15,7 @@ from spacy_distsem.classes.use_vectors import (
     space_to_bundle,
     word_vectors,
 )
-from spacy_distsem.coded import Coded, Mask, Positions, Vectors
+from spacy_distsem.coded import Coded, Ids, Mask, Positions, Vectors
 from spacy_distsem.defaults import LANG, SEED
 from spacy_distsem.lexicon.closed_classes import CLOSED_CLASSES
 from spacy_distsem.lexicon.lookup import ANY_POS, Lookup
@@ -122,6 +122,19 @@ class LexiconClasses(Classes):
             for entry, own in zip(reading.entries.tolist(), reading.listed.tolist(), strict=True)
         ]
 
+    def typical_words(self, count: int) -> list[list[str]]:
+        """For each label, its listed words that are common and central in the space."""
+        entries, vectors = self._extension.entries, self._extension.vectors
+        shares = self.lexicon.shares[entries].tocsc()
+        found = []
+        for label, centroid in enumerate(self._centroids):
+            span = slice(*shares.indptr[label : label + 2])
+            places = shares.indices[span]
+            fit = shares.data[span] * (vectors[places] @ centroid) / np.log(places + 100)
+            best = entries[places[np.argsort(-fit, kind="stable")]]
+            found.append(list(dict.fromkeys(self.lexicon.words[entry] for entry in best))[:count])
+        return found
+
     def _tag(
         self, uses: Uses, least_cover: float, explain: bool
     ) -> tuple[Vectors, list[str] | None]:
@@ -134,9 +147,7 @@ class LexiconClasses(Classes):
             texts[row] = f"not listed; commonest for {UNIVERSAL_TAGS[shares[row].argmax()]}"
         return reading.chances, texts
 
-    def _extend(
-        self, nodes: Positions, vectors: Vectors, shares: Vectors
-    ) -> tuple[Vectors, Positions]:
+    def _extend(self, nodes: Ids, vectors: Vectors, shares: Vectors) -> tuple[Vectors, Positions]:
         assert self.calibration is not None
         columns = np.where(shares.any(axis=1), (shares * self.covered).argmax(axis=1), ANY_POS)
         pairs = nodes.astype(np.int64) * (ANY_POS + 1) + columns

@@ -156,6 +156,6 @@ class TaughtClasses(Classes):
             arrays["prototypes"],
         )
         experts = Experts(**parts["experts"].arrays)
-        examples = Examples(**parts["examples"].meta, **parts["examples"].arrays)
+        examples = Examples(parts["examples"].meta["quotes"], **parts["examples"].arrays)
         settings = meta["coverage"], meta["lang"], meta["label_column"]
         return cls(describer, experts, examples, arrays["weights"], *settings)

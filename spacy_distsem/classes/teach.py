@@ -110,7 +110,8 @@ def _label_set(given: list[str], lexicon: Lexicon | None) -> list[str]:
 def _folds(uses: Uses, seed: int) -> Positions:
     groups = sentence_groups(uses)
     shuffled = np.random.default_rng(seed).permutation(groups.max() + 1)
-    return shuffled[groups] % (5 if len(uses) > _MANY_ROWS else 10)
+    folds: Positions = shuffled[groups] % (5 if len(uses) > _MANY_ROWS else 10)
+    return folds
 
 
 class _Trial:

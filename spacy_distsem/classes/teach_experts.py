@@ -65,8 +65,8 @@ class Experts:
         inputs = _inputs(features)
         mean = inputs.mean(axis=0)
         inputs -= mean
-        network = fit_network(inputs, targets, seed=seed)
-        network[1] -= mean @ network[0]
+        hidden, bias, output = fit_network(inputs, targets, seed=seed)
+        network = hidden, bias - mean @ hidden, output
         scale = np.repeat([1, _CONTEXT_SCALE], [features.word.shape[1], features.context.shape[1]])
         inputs *= scale
         dense, sparse = fit_ridge(inputs, features.sparse, targets - targets.mean(axis=0))
@@ -103,7 +103,7 @@ class Experts:
         yield prior + features.word @ self.word_dense + features.sparse @ self.word_sparse
         inputs = _inputs(features)
         yield inputs @ self.use_dense + features.sparse @ self.use_sparse + self.use_bias
-        yield run_network(inputs, [self.hidden, self.hidden_bias, self.output])
+        yield run_network(inputs, (self.hidden, self.hidden_bias, self.output))
         counts = self.same_word_counts(features)
         totals = counts.sum(axis=1, keepdims=True)
         yield counts / (totals + 1)
@@ -150,4 +150,4 @@ def _fit_word(contexts: Vectors, targets: Vectors) -> Vectors:
     mean = contexts.mean(axis=0)
     nothing = csr_array((len(contexts), 0), dtype=np.float32)
     weights, _ = fit_ridge(0.7 * (contexts - mean), nothing, targets - targets.mean(axis=0))
-    return 0.7 * np.vstack([weights, -mean @ weights]).T
+    return np.float32(0.7) * np.vstack([weights, -mean @ weights], dtype=np.float32).T

@@ -170,10 +170,12 @@ class Describer:
     def _neighbours(self, uses: Uses) -> list[Vectors]:
         tokens = tokens_around(uses, tuple(_NEIGHBOURS))
         vectors = word_vectors(Coded.of(map(str.lower, tokens.values)), self.space)
-        table = np.hstack([vectors @ self.projection, 0.7 * self._parts_of_speech(tokens.values)])
+        parts = [vectors @ self.projection, 0.7 * self._parts_of_speech(tokens.values)]
+        table = np.hstack(parts, dtype=np.float32)
         rows = tokens.ids.reshape(len(_NEIGHBOURS), -1)
         return [
-            (weight * table)[ids] for weight, ids in zip(_NEIGHBOURS.values(), rows, strict=True)
+            (np.float32(weight) * table)[ids]
+            for weight, ids in zip(_NEIGHBOURS.values(), rows, strict=True)
         ]
 
     def _parts_of_speech(self, tokens: list[str]) -> Vectors:

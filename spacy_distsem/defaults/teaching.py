@@ -3,5 +3,5 @@
 from typing import Final
 
 LABEL_COLUMN: Final = "label"
-SUGGESTIONS: Final = 40
+SUGGESTIONS: Final = 30
 MOST_LABELS: Final = 500

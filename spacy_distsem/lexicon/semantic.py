@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from spacy_distsem.lexicon.wordnet import load_wordnet
 from spacy_distsem.storage import Bundle
 from spacy_distsem.tables.reading import TableSource, read_table
 from spacy_distsem.tables.table import Table
+from spacy_distsem.wording import counted, listed
 
 TEMPLATE = "template"
 _WORD_COLUMNS = ("word", "lemma", "term", "node", "token", "form", "entry", "phrase")
@@ -57,8 +59,8 @@ class Lexicon:
         values = np.array([w for entry in kept for w in entry.weights.values()], np.float32)
         offsets = offsets_of([len(entry.weights) for entry in kept])
         values /= np.repeat(np.add.reduceat(values, offsets[:-1]), np.diff(offsets))
-        words, pos, _, listed = map(list, zip(*kept, strict=True))
-        return cls(list(labels), words, pos, listed, csr_array((values, columns, offsets)))
+        words, pos, _, written = map(list, zip(*kept, strict=True))
+        return cls(list(labels), words, pos, written, csr_array((values, columns, offsets)))
 
     def __len__(self) -> int:
         return len(self.words)
@@ -67,9 +69,9 @@ class Lexicon:
         """The entry on one line, as evidence."""
         span = slice(*self.shares.indptr[entry : entry + 2])
         columns = self.shares.indices[span][np.argsort(-self.shares.data[span], kind="stable")]
-        listed = self.listed[entry] or ", ".join(self.labels[column] for column in columns)
+        tags = self.listed[entry] or ", ".join(self.labels[column] for column in columns)
         pos = "" if self.pos[entry] in ("", TEMPLATE) else f" ({self.pos[entry]})"
-        return f"{self.words[entry]}{pos}: {listed}"
+        return f"{self.words[entry]}{pos}: {tags}"
 
     def to_bundle(self) -> Bundle:
         """The lexicon as it is stored inside classes."""
@@ -134,7 +136,7 @@ def _parts_of_speech(table: Table, notes: list[str]) -> list[str]:
     typed = table.values(column)
     if unknown := sorted({tag for tag in typed if tag and not universal_pos(tag)}):
         notes.append(
-            f"{table.name}: entries with an unknown part of speech ({', '.join(unknown[:5])}) "
+            f"{Path(table.name).name}: entries with an unknown part of speech ({', '.join(unknown[:5])}) "
             "apply to every part of speech."
         )
     return list(map(universal_pos, typed))
@@ -142,10 +144,10 @@ def _parts_of_speech(table: Table, notes: list[str]) -> list[str]:
 
 def _complete_rows(table: Table, words: str, labels: str, notes: list[str]) -> Iterator[int]:
     filled = list(map(all, zip(table.values(words), table.values(labels), strict=True)))
-    if not all(filled):
+    if gaps := [table.line(row) for row, complete in enumerate(filled) if not complete]:
         notes.append(
-            f"{table.name}: {filled.count(False):,} rows without a word or a label were left "
-            f"out, the first on line {table.line(filled.index(False))}."
+            f"{Path(table.name).name}: left out {counted(len(gaps), 'line')} without a word or a "
+            f"label: {listed(gaps)}."
         )
     return (row for row, complete in enumerate(filled) if complete)
 
@@ -163,10 +165,10 @@ def _plain_entries(table: Table, notes: list[str]) -> Iterator[Entry]:
         )
     words, labels = table.values(word_column), table.values(label_column)
     pos = _parts_of_speech(table, notes)
-    listed: dict[tuple[str, str], list[str]] = {}
+    given: dict[tuple[str, str], list[str]] = {}
     for row in _complete_rows(table, word_column, label_column, notes):
-        listed.setdefault((words[row].lower(), pos[row]), []).append(labels[row])
-    return (Entry(word, tag, _ranked(own)) for (word, tag), own in listed.items())
+        given.setdefault((words[row].lower(), pos[row]), []).append(labels[row])
+    return (Entry(word, tag, _ranked(own)) for (word, tag), own in given.items())
 
 
 def _is_vague(entry: str) -> bool:
@@ -197,6 +199,6 @@ def _usas_entries(table: Table, full_tags: bool, notes: list[str]) -> Iterator[E
         yield Entry(words[row], pos[row], _ranked(labels), tags[row])
     if vague:
         notes.append(
-            f"{table.name}: {len(vague):,} entries that are too vague (any verb, or only function words), or have "
-            f"no tag but Df, were left out, the first on line {vague[0]}."
+            f"{Path(table.name).name}: left out {counted(len(vague), 'line')} that would match any "
+            f"word or verb, or whose only tag is Df: {listed(vague)}."
         )

@@ -108,10 +108,10 @@ def pos_shares(uses: Uses, *, english: bool) -> Vectors:
         return shares
     named, which = distinct_pairs(uses.pos, uses.nodes)
     given = np.array([TAG_COLUMNS.get(universal_pos(*pair), -1) for pair in named], int)[which]
-    verbal = shares[:, _VERBAL] + np.float32([1e-6, 1e-3])
+    verbal = shares[:, _VERBAL] + np.array([1e-6, 1e-3], np.float32)
     shares[given >= 0] = np.eye(len(UNIVERSAL_TAGS))[given[given >= 0]]
     if english:
         # Tagsets disagree on which verbs are auxiliaries, so that much is ours to decide.
         rows = np.flatnonzero(np.isin(given, _VERBAL))
-        shares[np.ix_(rows, _VERBAL)] = verbal[rows] / verbal[rows].sum(axis=1, keepdims=True)
+        shares[rows[:, None], _VERBAL] = verbal[rows] / verbal[rows].sum(axis=1, keepdims=True)
     return shares

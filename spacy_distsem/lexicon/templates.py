@@ -41,7 +41,7 @@ def _bits(tags: str) -> int:
     if not wanted or "" in wanted:
         return _ANY_POS
     wanted.update(*(alike for alike in _ALIKE if alike & wanted))
-    return sum(1 << TAG_COLUMNS[tag] for tag in wanted)
+    return int(sum(1 << TAG_COLUMNS[tag] for tag in wanted))
 
 
 def _elements(word: str, pos: str, head: int = -1) -> Template:

@@ -1,0 +1,176 @@
+"""Learn the user's own classes from coded rows, from a lexicon, or from both."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from spacy_distsem.api.inputs import check_output, input_hashes, name_of
+from spacy_distsem.api.result import Result
+from spacy_distsem.api.teach_findings import describe_lexicon, describe_teaching
+from spacy_distsem.classes.base import KIND, Classes
+from spacy_distsem.classes.lexicon_classes import METHOD as LEXICON
+from spacy_distsem.classes.lexicon_classes import lexicon_classes
+from spacy_distsem.classes.taught import METHOD as TAUGHT
+from spacy_distsem.classes.teach import teach_classes
+from spacy_distsem.defaults import LANG, SEED, SPACE
+from spacy_distsem.defaults.teaching import LABEL_COLUMN, SUGGESTIONS
+from spacy_distsem.errors import DistsemError, require_at_least
+from spacy_distsem.lexicon.semantic import TEMPLATE, read_lexicons
+from spacy_distsem.storage import MANIFEST, Bundle
+from spacy_distsem.tables.concordance import read_concordance
+from spacy_distsem.tables.reading import TableSource, read_table
+from spacy_distsem.tables.table import Table
+from spacy_distsem.text.uses import uses_from_rows
+from spacy_distsem.vectors.encoder import load_encoder
+from spacy_distsem.vectors.health import require_usable
+from spacy_distsem.vectors.loading import SpaceSource, load_space
+from spacy_distsem.wording import listed
+
+_MISSING = ("NA", "N/A", "#N/A", "NaN", "nan", "<NA>", "None", "null", "NULL")
+_MOST_SUGGESTIONS = 2000
+
+
+def teach(
+    table: TableSource | None = None,
+    *,
+    output: str | Path | None = None,
+    label_column: str = LABEL_COLUMN,
+    lexicon: TableSource | Sequence[TableSource] = (),
+    full_tags: bool = False,
+    space: SpaceSource = SPACE,
+    encoder: str | None = None,
+    suggestions: int = SUGGESTIONS,
+    seed: int = SEED,
+    lang: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    word_column: str | None = None,
+    left_column: str | None = None,
+    right_column: str | None = None,
+) -> Result[Classes]:
+    """Learn classes from the rows of a table that have a label. `annotate` then fills the rest.
+
+    Args:
+        table: A file or data frame in which some rows have a label. Optional with a lexicon.
+        output: The folder to write.
+        lexicon: One or more word,label tables or USAS lexicons. Later ones win.
+        full_tags: Keep USAS tags whole (`A5.1+/X2.1`) rather than their core (`A5.1`).
+        encoder: An ONNX encoder's name or folder.
+        suggestions: How many rows to suggest for coding next.
+        lang: By default that of the space.
+
+    Returns:
+        The classes in `value`. From coded rows, the figures are `accuracy`, `kappa`, `baseline`
+        and others, and the tables are:
+
+        - `accuracy`: words, rows, accuracy, low, high, kappa, baseline
+        - `classes`: class, coded, precision, recall, confused_with
+        - `calibration`: confidence, rows, accuracy (of the rows at least that confident)
+        - `suggestions`: row (from 0), line, left, node, right, guess, confidence, reason
+        - `slips`: row, line, left, node, right, label, likely, reason
+
+        From a lexicon alone, the one table is `classes`: class, entries, examples.
+    """
+    sources = list(lexicon) if isinstance(lexicon, list | tuple) else [lexicon]
+    if table is None and not sources:
+        raise DistsemError("Give a table in which some rows have a label, or a --lexicon, or both.")
+    require_at_least(0, suggestions=suggestions, seed=seed)
+    if suggestions > _MOST_SUGGESTIONS:
+        raise DistsemError(f"suggestions is {suggestions:,}; the limit is {_MOST_SUGGESTIONS:,}.")
+    check_output(output, table, sources, space, encoder, folder=True)
+    _spare_clusters(output)
+    columns = {"word_column": word_column, "left_column": left_column, "right_column": right_column}
+    labels: list[str] = []
+    if table is not None:
+        expected = [*columns.values(), label_column]
+        coded = read_table(table, encoding=encoding, sheet=sheet, expect=expected)
+        rows = read_concordance(coded, node_words=1, **columns)
+        labels = _labels(coded, label_column, optional=bool(sources))
+    words, notes = None, list[str]()
+    if sources:
+        words, notes = read_lexicons(sources, full_tags=full_tags, encoding=encoding)
+    vectors = load_space(space)
+    language = (lang or vectors.lang or LANG).lower()
+
+    result: Result[Classes]
+    if words is not None and not any(labels):
+        if encoder is not None:
+            raise DistsemError(
+                "An encoder learns from coded rows, and there are none. Leave out --encoder, or "
+                "give a table in which some rows have a label."
+            )
+        singles = (w for w, pos in zip(words.words, words.pos, strict=True) if pos != TEMPLATE)
+        require_usable(vectors, singles, lang=lang)
+        result = describe_lexicon(lexicon_classes(words, vectors, lang=language, seed=seed))
+        if table is not None:
+            notes.append(f"No row has a label in {label_column!r}, so only the lexicon taught.")
+    else:
+        has_context = any(rows.left) or any(rows.right)
+        nodes = [] if has_context else rows.node
+        require_usable(vectors, nodes, context=[*rows.left, *rows.right], lang=lang)
+        uses = uses_from_rows(rows, language)
+        teaching = teach_classes(
+            uses,
+            labels,
+            vectors,
+            encoder=None if encoder is None else load_encoder(encoder),
+            lexicon=words,
+            lines=coded.lines,
+            label_column=coded.find(label_column),
+            seed=seed,
+        )
+        result = describe_teaching(teaching, uses, coded.lines, suggestions=suggestions)
+        if len(lost := np.setdiff1d(np.flatnonzero(labels), teaching.rows)):
+            lines = listed(map(coded.line, lost))
+            notes.append(f"Rows with a label but no word were left out: line {lines}.")
+        if marks := sorted(set(_MISSING) & set(labels)):
+            notes.append(f"{marks[0]!r} was learned as a class. Empty those cells if it is none.")
+    result.doubts += notes
+    result.settings = {
+        "label_column": label_column,
+        "lexicon": list(map(name_of, sources)),
+        "full_tags": full_tags,
+        "space": name_of(space),
+        "encoder": name_of(encoder),
+        "suggestions": suggestions,
+        "lang": language,
+        "seed": seed,
+        **columns,
+    }
+    result.inputs = input_hashes(table, sources, space)
+    if output is not None:
+        result.value.save(output)
+    return result.keep_with(output)
+
+
+def _labels(table: Table, column: str, *, optional: bool) -> list[str]:
+    """Each row's label, or "" for a row that is still to be tagged."""
+    if not table.find(column):
+        if optional and column == LABEL_COLUMN:
+            return []
+        raise DistsemError(
+            f"{table.name} has no column {column!r}. Add it and type a class in some rows, or "
+            f"name another with --label-column. Its columns are: {listed(table.columns, 20)}."
+        )
+    labels = table.values(column)
+    for mark in _MISSING:
+        if labels.count(mark) > len(labels) / 2:
+            raise DistsemError(
+                f"Most cells of {column!r} in {table.name} say {mark}, which would be learned as a "
+                'class. Empty the cells of uncoded rows (in R: write.csv(..., na = "")), or give '
+                "that class another name."
+            )
+    if not any(labels) and not optional:
+        raise DistsemError(
+            f"No row of {table.name} has a label in {column!r}. Type a class in 20 or more rows, "
+            "and leave the others empty."
+        )
+    return labels
+
+
+def _spare_clusters(output: str | Path | None) -> None:
+    """A folder of clusters may hold the user's edits, which teaching could not carry over."""
+    if output is not None and (Path(output) / MANIFEST).exists():
+        if Bundle.load(output, KIND).meta.get("method") not in (TAUGHT, LEXICON):
+            raise DistsemError(f"{output} holds clusters. Save taught classes under another name.")
