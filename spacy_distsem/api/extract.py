@@ -2,25 +2,27 @@
 
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 
-from spacy_distsem.api.inputs import check_output, input_hashes
+from spacy_distsem.api.inputs import check_output, input_hashes, name_of
 from spacy_distsem.api.result import Result
 from spacy_distsem.defaults import LANG
 from spacy_distsem.defaults.queries import CONTEXT
 from spacy_distsem.errors import DistsemError, require_at_least
+from spacy_distsem.parallel import checkpoints
 from spacy_distsem.query.collection import HitCollection
-from spacy_distsem.query.hits import find_hits
+from spacy_distsem.query.hits import Hits, find_hits
 from spacy_distsem.query.layers import WORDNET
 from spacy_distsem.query.sources import read_queries, typed_queries
 from spacy_distsem.query.syntax import Query, tests_in
 from spacy_distsem.tables import writing
 from spacy_distsem.tables.reading import TableSource
-from spacy_distsem.text.reading import CorpusSource, batched, open_corpus
+from spacy_distsem.text.reading import CorpusSource, open_corpus
 from spacy_distsem.wording import counted
 
 _EXAMPLES = 5
@@ -55,6 +57,8 @@ def extract(
         model: A spaCy pipeline for lemmas and parts of speech. Without it they come from the
             corpus's own annotation, or for plain English from WordNet.
         context: Tokens on each side of the node.
+        processes: Cores to use; by default all, if the job is long.
+        scheduler: The address of a Dask cluster to run on.
         keep_rows: False leaves `value` without rows, so that memory stays flat on any corpus.
 
     Returns:
@@ -72,9 +76,17 @@ def extract(
     model = None if model is None else str(model)
     search = partial(find_hits, queries=parsed, lang=reader.lang, model=model, context=context)
 
-    with tempfile.TemporaryFile("w+", encoding="ascii") as spool:
-        hits = HitCollection(spool)
-        for batch in map(search, batched(reader.documents())):
+    with ExitStack() as stack:
+        hits = HitCollection(stack.enter_context(tempfile.TemporaryFile("w+", encoding="ascii")))
+        saved = None
+        if output is not None:
+            key = (reader.fingerprint(), parsed, model, input_hashes(model), context)
+            saved = stack.enter_context(
+                checkpoints(output, key, encode=Hits.to_bytes, decode=Hits.from_bytes)
+            )
+        for batch in reader.map_documents(
+            search, processes=processes, scheduler=scheduler, saved=saved
+        ):
             hits.add(batch)
         if not hits.words:
             raise reader.empty_error()
@@ -88,7 +100,7 @@ def extract(
         command="extract",
         value=frame,
         summary=_summary(hits, len(reader.items), sources),
-        doubts=_doubts(parsed, hits),
+        doubts=[*reader.doubts, *_doubts(parsed, hits)],
         figures={
             "hits": hits.counts.total(),
             "words": hits.words,
@@ -98,7 +110,7 @@ def extract(
         shown=["first_hits", "hits"],
         settings={
             "queries": {each.name or "query": each.text for each in parsed},
-            "model": model and Path(model).name,
+            "model": name_of(model),
             "context": context,
             "lang": lang,
         },

@@ -25,7 +25,7 @@ class HitCollection:
         self.nodes.update(map(str.lower, hits.columns["node"]))
         self.words += hits.words
         for layer, sources in hits.sources.items():
-            self.sources[layer] |= sources
+            self.sources[layer].update(sources)
         self._names |= dict.fromkeys(hits.columns)
         self._spool.write(json.dumps(hits.columns) + "\n")
 

@@ -1,5 +1,6 @@
 """The concordance rows that queries find in one batch of a corpus."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -40,7 +41,16 @@ class Hits:
     columns: Columns
     counts: list[int]
     words: int
-    sources: dict[str, set[str]]
+    sources: dict[str, list[str]]
+
+    def to_bytes(self) -> bytes:
+        """JSON, for resuming an interrupted run."""
+        return json.dumps(vars(self)).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Hits":
+        """Read what `to_bytes` made."""
+        return cls(**json.loads(data))
 
 
 def find_hits(

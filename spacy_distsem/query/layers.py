@@ -7,6 +7,7 @@ import numpy as np
 
 from spacy_distsem.coded import Coded, Mask, Positions, offsets_of
 from spacy_distsem.errors import DistsemError
+from spacy_distsem.lexicon.closed_classes import CLOSED_CLASSES
 from spacy_distsem.query.model_tagger import load_model, tag_with_model
 from spacy_distsem.text.corpus import Corpus
 
@@ -17,7 +18,7 @@ _NEEDS = {"pos": "parts of speech", "lemma": "lemmas", "tag": "tags of its own"}
 
 def find_layers(
     corpus: Corpus, positions: Positions, *, model: str | None, required: Collection[str]
-) -> tuple[dict[str, Coded], dict[str, set[str]]]:
+) -> tuple[dict[str, Coded], dict[str, list[str]]]:
     """The `lemma`, `pos` and `tag` layers, sure to be filled at `positions`, and their sources.
 
     A `model` that is given tags everything. Otherwise each document keeps what it has, and
@@ -25,7 +26,7 @@ def find_layers(
     """
     blank = Coded([""], np.zeros(len(corpus), np.int32))
     if model is not None:
-        tagged = tag_with_model(load_model(model), corpus, positions)
+        tagged = tag_with_model(load_model(model, corpus.lang), corpus, positions)
         for name in required:
             if tagged[name].values == [""]:
                 raise DistsemError(
@@ -33,28 +34,38 @@ def find_layers(
                     "another --model."
                 )
         layers = {name: _filled(blank, positions, values) for name, values in tagged.items()}
-        return layers, {name: {Path(model).name} for name in layers}
+        return layers, {name: [Path(model).name] for name in layers}
 
     own = {"pos": corpus.pos, "lemma": corpus.lemmas, "tag": corpus.tags}
     layers = {name: layer or blank for name, layer in own.items()}
-    sources: dict[str, set[str]] = {name: set() for name in own}
+    sources: dict[str, list[str]] = {name: [] for name in own}
     lengths = np.diff(corpus.document_offsets)
     for name, layer in layers.items():
         has_own = _documents_with(layer, corpus)
         lacking = ~has_own & (lengths > 0)
         if has_own.any():
-            sources[name].add(CORPUS)
-        if lacking.any() and corpus.lang == "en" and name != "tag":
-            sources[name].add(WORDNET)
+            sources[name].append(CORPUS)
+        if lacking.any() and name != "tag" and _is_english(corpus):
+            sources[name].append(WORDNET)
             wanted = positions[lacking[corpus.document_of(positions)]]
             layers[name] = _filled(layer, wanted, _from_wordnet(name, corpus, layers, wanted))
         elif lacking.any() and name in required:
-            remedy = ', or use pos, as in [pos="ADJ"]' if name == "tag" else ""
+            remedy = ', or test pos, as in [pos="ADJ"]'
+            if name != "tag":
+                remedy = ", and its language with --lang: WordNet tags only English running text"
             raise DistsemError(
                 f"The query tests {name}, but {corpus.documents[lacking.argmax()].name} has no "
                 f"{_NEEDS[name]}. Name a trained spaCy pipeline with --model{remedy}."
             )
     return layers, sources
+
+
+def _is_english(corpus: Corpus) -> bool:
+    """`en` is only the default. In English, about four words in ten are function words."""
+    sample = corpus.tokens.take(slice(None, None, len(corpus) // 5000 + 1))
+    words = sample.apply(str.isalpha, bool).sum()
+    function_words = sample.apply(lambda token: token.lower() in CLOSED_CLASSES, bool).sum()
+    return corpus.lang == "en" and bool(words < 50 or function_words >= 0.12 * words)
 
 
 def _from_wordnet(name: str, corpus: Corpus, layers: dict[str, Coded], wanted: Positions) -> Coded:

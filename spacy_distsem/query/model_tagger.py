@@ -16,17 +16,23 @@ if TYPE_CHECKING:
 
 
 @cache
-def load_model(name: str) -> "Language":
+def load_model(name: str, lang: str) -> "Language":
     """An installed pipeline, or one in a folder, without the entity recogniser."""
     import spacy
 
     try:
-        return spacy.load(name, exclude=["ner"])
+        nlp = spacy.load(name, exclude=["ner"])
     except OSError:
         raise DistsemError(
             f"There is no spaCy pipeline {name!r}. Give a pipeline's folder, or install one, as in "
             "`python -m spacy download en_core_web_sm`."
         ) from None
+    if nlp.lang not in (lang, "xx"):
+        raise DistsemError(
+            f"The pipeline {name} is for the language {nlp.lang!r}, and the corpus is read as "
+            f"{lang!r}. Add --lang {nlp.lang}, or give another --model."
+        )
+    return nlp
 
 
 def tag_with_model(nlp: "Language", corpus: Corpus, positions: Positions) -> dict[str, Coded]:

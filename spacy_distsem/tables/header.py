@@ -54,7 +54,9 @@ def find_header(rows: Sequence[Row], expect: Sequence[str]) -> Header:
     if max(known.values()) < 2 and (export := _export_header(head, top)):
         # A node may happen to be a known name, such as `word`. Any other cell makes a header.
         named = zip(head[export.start], export.names, strict=True)
-        if vocabulary.isdisjoint(fold(cell) for cell, name in named if name != "node"):
+        others = {fold(cell) for cell, name in named if name != "node"}
+        asked_for = cells[export.start] & (vocabulary - _folded(*names.KNOWN))
+        if not asked_for and vocabulary.isdisjoint(others):
             return export
 
     # The first full row is the header, unless there is good reason to take another: the cells

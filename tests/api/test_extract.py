@@ -90,12 +90,15 @@ def test_a_model_supplies_the_tags(tmp_path):
     assert result.summary[1] == "Parts of speech and lemmas come from tiny."
     with pytest.raises(DistsemError, match="tests tag, which the pipeline"):
         find('[tag="ADJA"]', "trübe", lang="de", model=tmp_path / "tiny")
+    with pytest.raises(DistsemError, match="Add --lang de"):
+        find('"sehr"', "sehr", model=tmp_path / "tiny")
 
 
 @pytest.mark.parametrize(
     ("query", "options", "message"),
     [
         ('[pos="ADJ"]', {"lang": "de"}, "no parts of speech.*--model"),
+        ('[pos="ADJ"]', {"text": "Der Tag war lang und sehr trüb. " * 10}, "only English"),
         ('[tag="JJ"]', {}, "no tags of its own"),
         ('"a"', {"model": "no_such_pipeline"}, "no spaCy pipeline"),
         ('"a"', {"queries": pd.DataFrame()}, "either --query or --queries"),
@@ -113,3 +116,29 @@ def test_a_corpus_file_is_never_overwritten(distsem, tmp_path):
     (tmp_path / "a.txt").write_text("quite so")
     assert distsem("extract", ".", "--query", '"so"', "-o", "a.txt").code == 1
     assert (tmp_path / "a.txt").read_text() == "quite so"
+
+
+@pytest.fixture
+def shards(monkeypatch):
+    monkeypatch.setattr("spacy_distsem.text.reading._BATCH_CHARACTERS", 1)
+    return [Document(str(number), TEXT) for number in range(3)]
+
+
+def test_two_processes_give_the_same_rows(shards):
+    one, two = (extract(shards, query=QUERY, processes=count).value for count in (1, 2))
+    assert one["file"].tolist() == ["0", "1", "2"]
+    pd.testing.assert_frame_equal(one, two)
+
+
+def test_a_run_that_filled_the_disk_resumes_without_searching_again(shards, tmp_path, monkeypatch):
+    def fail(*_, **__):
+        raise OSError("No space left on device")
+
+    output = tmp_path / "hits.csv"
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr("spacy_distsem.tables.writing.write_delimited", fail)
+        extract(shards, query=QUERY, output=output)
+    assert not output.exists()
+    monkeypatch.setattr("spacy_distsem.api.extract.find_hits", fail)
+    extract(shards, query=QUERY, output=output)
+    assert read_table(output).column("node") == ["long"] * 3
