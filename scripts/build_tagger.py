@@ -16,10 +16,10 @@ from scipy.sparse import hstack
 from sklearn.neural_network import MLPClassifier
 
 from spacy_distsem.coded import Coded
-from spacy_distsem.lexicon.closed_classes import CLOSED_CLASSES
-from spacy_distsem.lexicon.pos import UNIVERSAL_TAGS, universal_pos
 from spacy_distsem.lexicon.tagger import OFFSETS, TAG_COLUMNS, feature_matrix, token_features
 from spacy_distsem.lexicon.wordnet import FOLDER
+from spacy_distsem.text.closed_classes import CLOSED_CLASSES
+from spacy_distsem.text.pos import UNIVERSAL_TAGS, universal_pos
 
 FEATURES = 450
 HIDDEN = 48

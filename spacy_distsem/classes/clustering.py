@@ -20,10 +20,10 @@ from spacy_distsem.coded import Coded
 from spacy_distsem.defaults import LANG, SEED
 from spacy_distsem.defaults.classes import BY, By
 from spacy_distsem.errors import DistsemError, require_at_least, require_choice
-from spacy_distsem.lexicon.pos import universal_pos
 from spacy_distsem.tables.concordance import Concordance
 from spacy_distsem.text.corpus import Corpus
 from spacy_distsem.text.keys import word_key
+from spacy_distsem.text.pos import universal_pos
 from spacy_distsem.text.uses import Uses, context_sample, uses_from_rows, word_uses
 from spacy_distsem.vectors.encoder import load_encoder
 from spacy_distsem.vectors.health import require_usable

@@ -10,10 +10,10 @@ import pandas as pd
 
 from spacy_distsem.classes.base import Classes
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.lexicon.pos import universal_pos
 from spacy_distsem.tables.reading import read_table
 from spacy_distsem.tables.writing import write_frame
 from spacy_distsem.text.keys import word_key
+from spacy_distsem.text.pos import universal_pos
 
 TABLE_NAME = "classes.csv"
 WHOLE_CLASS = "(whole class)"

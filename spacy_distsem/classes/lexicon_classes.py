@@ -17,14 +17,14 @@ from spacy_distsem.classes.use_vectors import (
 )
 from spacy_distsem.coded import Coded, Ids, Mask, Positions, Vectors
 from spacy_distsem.defaults import LANG, SEED
-from spacy_distsem.lexicon.closed_classes import CLOSED_CLASSES
 from spacy_distsem.lexicon.lookup import ANY_POS, Lookup
-from spacy_distsem.lexicon.pos import UNIVERSAL_TAGS
 from spacy_distsem.lexicon.semantic import TEMPLATE, Lexicon, supersense_lexicon
 from spacy_distsem.lexicon.tagger import TAG_COLUMNS, pos_shares
 from spacy_distsem.lexicon.wordnet import load_wordnet
 from spacy_distsem.storage import Bundle
+from spacy_distsem.text.closed_classes import CLOSED_CLASSES
 from spacy_distsem.text.keys import word_key
+from spacy_distsem.text.pos import UNIVERSAL_TAGS
 from spacy_distsem.text.uses import Uses
 from spacy_distsem.vectors.space import Space, unit_rows
 
@@ -197,8 +197,8 @@ class LexiconClasses(Classes):
     @cached_property
     def covered(self) -> Vectors:
         """1 for each part of speech that the lexicon deals with."""
-        tags = set(self.lexicon.pos) - {"", TEMPLATE}
-        bare = [w for w, pos in zip(self.lexicon.words, self.lexicon.pos, strict=True) if not pos]
+        tags = set(self.text.pos) - {"", TEMPLATE}
+        bare = [w for w, pos in zip(self.lexicon.words, self.text.pos, strict=True) if not pos]
         if bare:
             likeliest = Coded.of(
                 map(load_wordnet().likeliest_pos, bare if self.lang == "en" else [])

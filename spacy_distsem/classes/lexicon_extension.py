@@ -51,7 +51,7 @@ class Extension:
         rows = np.array([space.index.get(word.lower(), -1) for word in lexicon.words])
         if len(lexicon) <= _MOST_VOTERS:
             rows = space.rows(lexicon.words)
-        known = np.flatnonzero((rows >= 0) & (np.array(lexicon.pos) != TEMPLATE))
+        known = np.flatnonzero((rows >= 0) & (np.array(text.pos) != TEMPLATE))
         self.entries = known[np.argsort(rows[known], kind="stable")]
         self.vectors = word_vectors(Coded.of(space.words[r] for r in rows[self.entries]), space)
         self._rows, self._columns = rows[self.entries], columns[self.entries]

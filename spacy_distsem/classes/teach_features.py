@@ -17,10 +17,10 @@ from spacy_distsem.classes.teach_words import (
 )
 from spacy_distsem.classes.use_vectors import context_vectors, encoder_vectors, word_vectors
 from spacy_distsem.coded import Coded, Positions, Vectors, offsets_of
-from spacy_distsem.lexicon.pos import UNIVERSAL_TAGS
 from spacy_distsem.lexicon.tagger import TAG_COLUMNS, feature_matrix, pos_shares
 from spacy_distsem.lexicon.wordnet import OPEN_CLASSES, load_wordnet
 from spacy_distsem.text.around import distinct_pairs, tokens_around
+from spacy_distsem.text.pos import UNIVERSAL_TAGS
 from spacy_distsem.text.uses import Uses
 from spacy_distsem.vectors.encoder import Encoder
 from spacy_distsem.vectors.space import Space, unit_rows

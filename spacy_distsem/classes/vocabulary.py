@@ -11,9 +11,9 @@ from spacy_distsem.classes.clusters import Entry
 from spacy_distsem.coded import Coded, Ids
 from spacy_distsem.defaults.classes import CORPUS_MIN_COUNT
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.lexicon.pos import universal_pos
 from spacy_distsem.lexicon.wordnet import OPEN_CLASSES, load_wordnet
 from spacy_distsem.text.keys import word_key
+from spacy_distsem.text.pos import universal_pos
 from spacy_distsem.text.uses import Uses
 
 _ENOUGH_WORDS = 200

@@ -10,9 +10,9 @@ from spacy_distsem.classes.clusters import Clusters, Entry, Member
 from spacy_distsem.classes.estimates import estimate
 from spacy_distsem.classes.vocabulary import content_word, distinct_readings
 from spacy_distsem.coded import Coded
-from spacy_distsem.lexicon.pos import universal_pos
 from spacy_distsem.storage import Bundle
 from spacy_distsem.text.keys import word_key
+from spacy_distsem.text.pos import universal_pos
 from spacy_distsem.text.uses import Uses
 from spacy_distsem.vectors.space import Space
 

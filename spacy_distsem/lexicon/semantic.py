@@ -11,13 +11,13 @@ from scipy.sparse import csr_array
 
 from spacy_distsem.coded import number, numbering, offsets_of
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.lexicon.closed_classes import CLOSED_CLASSES
-from spacy_distsem.lexicon.pos import universal_pos
 from spacy_distsem.lexicon.templates import parse_template
 from spacy_distsem.lexicon.wordnet import load_wordnet
 from spacy_distsem.storage import Bundle
 from spacy_distsem.tables.reading import TableSource, read_table
 from spacy_distsem.tables.table import Table
+from spacy_distsem.text.closed_classes import CLOSED_CLASSES
+from spacy_distsem.text.pos import universal_pos
 from spacy_distsem.wording import counted, listed
 
 TEMPLATE = "template"

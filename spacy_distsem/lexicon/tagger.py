@@ -12,10 +12,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_distsem.coded import Positions, Vectors, offsets_of
-from spacy_distsem.lexicon.pos import UNIVERSAL_TAGS, universal_pos
 from spacy_distsem.lexicon.wordnet import FOLDER, load_wordnet
 from spacy_distsem.text.around import distinct_pairs, tokens_around
 from spacy_distsem.text.keys import word_key
+from spacy_distsem.text.pos import UNIVERSAL_TAGS, universal_pos
 from spacy_distsem.text.uses import Uses
 
 OFFSETS = (-3, -2, -1, 0, 1, 2, 3)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_distsem.coded import Coded, Positions, Vectors, numbering, offsets_of, ranges
-from spacy_distsem.lexicon.pos import universal_pos
 from spacy_distsem.lexicon.tagger import TAG_COLUMNS
 from spacy_distsem.text.keys import word_key
+from spacy_distsem.text.pos import universal_pos
 
 _ANY_POS = 2 ** len(TAG_COLUMNS) - 1
 _NOUN_PHRASE = ("DET", "ADJ", "NOUN", "PROPN", "PRON", "NUM")

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.lexicon.closed_classes import CLITIC_LEMMAS, CLOSED_CLASSES
 from spacy_distsem.lexicon.inflection import detach_endings, regular_forms
+from spacy_distsem.text.closed_classes import CLITIC_LEMMAS, CLOSED_CLASSES
 
 FOLDER = Path(__file__).parent.parent / "data" / "wordnet"
 OPEN_CLASSES = ("NOUN", "VERB", "ADJ", "ADV")

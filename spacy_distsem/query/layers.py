@@ -7,8 +7,8 @@ import numpy as np
 
 from spacy_distsem.coded import Coded, Mask, Positions, offsets_of
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.lexicon.closed_classes import CLOSED_CLASSES
 from spacy_distsem.query.model_tagger import load_model, tag_with_model
+from spacy_distsem.text.closed_classes import CLOSED_CLASSES
 from spacy_distsem.text.corpus import Corpus
 
 CORPUS = "the corpus's own annotation"

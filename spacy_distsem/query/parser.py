@@ -9,7 +9,6 @@ from typing import NoReturn, TypeVar
 import regex
 
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.lexicon.pos import UNIVERSAL_TAGS, universal_pos
 from spacy_distsem.query.conditions import tester
 from spacy_distsem.query.syntax import (
     AllOf,
@@ -27,6 +26,7 @@ from spacy_distsem.query.syntax import (
     Token,
     walk,
 )
+from spacy_distsem.text.pos import UNIVERSAL_TAGS, universal_pos
 
 T = TypeVar("T")
 

@@ -5,11 +5,11 @@ from functools import lru_cache
 import numpy as np
 
 from spacy_distsem.coded import Coded, Positions
-from spacy_distsem.lexicon.pos import UNIVERSAL_TAGS
 from spacy_distsem.lexicon.tagger import TAG_COLUMNS, predict_pos
 from spacy_distsem.lexicon.wordnet import load_wordnet
 from spacy_distsem.text.corpus import Corpus
 from spacy_distsem.text.keys import word_key
+from spacy_distsem.text.pos import UNIVERSAL_TAGS
 from spacy_distsem.text.uses import uses_at
 
 _BLOCK = 100_000

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from spacy_distsem.lexicon.closed_classes import CLOSED_CLASSES
+from spacy_distsem.text.closed_classes import CLOSED_CLASSES
 
 # Whole tags and names, then a pattern for the Penn, CLAWS (C5, C7) and TreeTagger families.
 # The first match wins. "PP" and "PP$" are pronouns, as in Sketch Engine's tagset.

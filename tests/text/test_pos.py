@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_distsem.lexicon.pos import UNIVERSAL_TAGS, universal_pos
+from spacy_distsem.text.pos import UNIVERSAL_TAGS, universal_pos
 
 
 @pytest.mark.parametrize(
