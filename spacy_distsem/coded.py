@@ -91,6 +91,14 @@ class Coded:
         renumbered = np.cumsum(used, dtype=np.int32) - 1
         return Coded([self.values[i] for i in np.flatnonzero(used).tolist()], renumbered[ids])
 
+    def in_order_of_appearance(self) -> "Coded":
+        """The same sequence, coded as `of` would, so that its ids depend on nothing else."""
+        first = np.full(len(self.values), len(self))
+        np.minimum.at(first, self.ids, np.arange(len(self)))
+        order = np.argsort(first)
+        values = [self.values[i] for i in order.tolist()]
+        return Coded(values, np.argsort(order).astype(np.int32)[self.ids])
+
     def map(self, function: Callable[[str], str]) -> "Coded":
         """Rewrite each value. Values that become equal are merged."""
         mapped = Coded.of(map(function, self.values))

@@ -134,7 +134,8 @@ def _describe(classes: Clusters) -> Result[Clusters]:
     if len(unknown):
         doubts.append(
             f"Too little is known of {counted(len(unknown), 'word')} "
-            f"({counted(unknown['count'].sum(), 'use')}) to give a class: {listed(unknown['word'])}."
+            f"({counted(unknown['count'].sum(), 'use')}) to give a class: "
+            f"{listed(unknown['word'])}."
         )
     if len(loose := table[table["stability"] < _UNSTABLE]):
         doubts.append(

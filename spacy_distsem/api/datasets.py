@@ -35,7 +35,7 @@ def open_data(
     left_column: str | None = None,
     right_column: str | None = None,
 ) -> Dataset | CorpusReader:
-    """Read a table, or find a corpus. A file is a table if it looks like one or a column is named."""
+    """Read a table, or find a corpus. Naming a word column settles that a file is a table."""
     single = hasattr(source, "columns") or isinstance(source, Document | str)
     given: list[Any] = list(source) if isinstance(source, Iterable) and not single else [source]
     paths = [Path(item) for item in given if isinstance(item, str | Path)]

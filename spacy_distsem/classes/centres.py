@@ -36,7 +36,7 @@ class Centres:
         agreeing = np.zeros(len(points), np.float32)
         for centres, classes in zip(self.trial_centres, self.trial_classes, strict=True):
             agreeing += classes[(points @ centres.T).argmax(axis=1)] == labels
-        return labels, agreeing / len(self.trial_centres)
+        return labels, agreeing / np.float32(len(self.trial_centres))
 
     def _centred(self, vectors: Vectors) -> Vectors:
         return unit_rows(unit_rows(vectors) - self.mean)

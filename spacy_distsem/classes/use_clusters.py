@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, fields
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -130,7 +131,7 @@ def cluster_uses(
         counts[word][cluster] += 1
         stability[word].append(firmness)
     members = [
-        Member(word, "", each.most_common(1)[0][0], each.total(), np.mean(stability[word]), "uses")
+        Member(word, "", each.most_common(1)[0][0], each.total(), fmean(stability[word]), "uses")
         for word, each in counts.items()
     ]
     typical = [

@@ -47,7 +47,7 @@ def cluster_words(
     ]
     vectors = estimated_vectors(estimates, space)
     sources = [each.describe(space) or "unknown word" for each in estimates]
-    known = vectors.any(axis=1)
+    known = np.array([bool(each.rows) for each in estimates])
     _require_enough(entries, known, k)
     if contexts is not None and not known.all():
         unknown = {entries[row][0] for row in np.flatnonzero(~known)}
@@ -83,7 +83,8 @@ def cluster_words(
     renumbered = np.append(np.argsort(by_size), UNTAGGED)[labels]
     members = [
         Member(
-            *entries[row],
+            entries[row][0],
+            entries[row][1],
             int(renumbered[row]),
             int(counts[row]),
             None if labels[row] == UNTAGGED else round(float(stability[row]), 2),

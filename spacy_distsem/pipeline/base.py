@@ -106,16 +106,16 @@ def set_token_values(
         values: Plain Python values, one for each token.
     """
     # This is the key under which spaCy's Underscore keeps a token's value.
-    keys = [("._.", name, start, None) for start in starts.tolist()]
+    keys: list[Any] = [("._.", name, start, None) for start in starts.tolist()]
     bounds = doc_numbers.searchsorted(range(len(docs) + 1)).tolist()
     for doc, first, last in zip(docs, bounds, bounds[1:], strict=False):
         doc.user_data.update(zip(keys[first:last], values[first:last], strict=True))
 
 
-def token_values(doc: Doc, name: str) -> dict[int, Any]:
-    """The stored values of a token extension, by the token's character offset."""
-    return {
-        key[2]: value
-        for key, value in doc.user_data.items()
-        if isinstance(key, tuple) and key[:2] == ("._.", name) and key[3] is None
-    }
+def clear_token_values(docs: Sequence[Doc], *names: str) -> None:
+    """Reset stored token extensions to their defaults."""
+    prefixes = {("._.", name) for name in names}
+    for doc in docs:
+        stored: dict[Any, Any] = doc.user_data
+        for key in [key for key in stored if type(key) is tuple and key[:2] in prefixes]:
+            del stored[key]

@@ -14,7 +14,7 @@ from spacy_distsem.classes.loading import classes_from_bundle, load_classes, wit
 from spacy_distsem.defaults import SEED, SPACE
 from spacy_distsem.defaults.classes import BY, By
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.pipeline.base import Component, set_token_values, token_values
+from spacy_distsem.pipeline.base import Component, clear_token_values, set_token_values
 from spacy_distsem.storage import Bundle
 from spacy_distsem.text.docs import corpus_from_docs
 from spacy_distsem.text.uses import uses_at, word_uses
@@ -82,7 +82,7 @@ class ClassTagger(Component):
         if words:
             blanks = [""] * len(words)
             self._adopt(clusterer().fit_rows(Concordance(blanks, list(words), blanks)))
-        elif any(any(token_values(doc, CLASS).values()) for doc in docs):
+        elif any(getattr(token._, CLASS) for doc in docs if doc.user_data for token in doc):
             self._adopt(self._teach(docs, space, encoder, int(seed)))
         elif self.classes is None:
             if not docs:
@@ -117,11 +117,8 @@ class ClassTagger(Component):
         corpus, _ = corpus_from_docs(docs)
         uses = word_uses(corpus)
         tags = self.classes.tag_text(uses).at_least(self.min_confidence)
-        for doc in docs:
-            # Tags from an earlier run would otherwise linger on the words that get none now.
-            for name in (CLASS, CONFIDENCE):
-                for start in token_values(doc, name):
-                    del doc.user_data["._.", name, start, None]
+        # Tags from an earlier run would otherwise linger on the words that get none now.
+        clear_token_values(docs, CLASS, CONFIDENCE)
         tagged = np.flatnonzero(tags.labels.apply(bool, bool))
         place = corpus.document_of(uses.start[tagged]), corpus.starts[uses.start[tagged]]
         set_token_values(docs, CLASS, *place, tags.labels.take(tagged).tolist())
@@ -169,7 +166,7 @@ class ClassTagger(Component):
     def _no_classes(self) -> DistsemError:
         pipe = f'nlp.get_pipe("{self.name}")'
         return DistsemError(
-            f'The component {self.name} has no classes yet. Load some with {pipe}.from_disk("FOLDER")'
-            f' or {pipe}.initialize(classes="supersenses"), or fit them with '
+            f"The component {self.name} has no classes yet. Load some with "
+            f'{pipe}.from_disk("FOLDER") or {pipe}.initialize(classes="supersenses"), or fit with '
             f"{pipe}.initialize(words=[...])."
         )

@@ -23,7 +23,7 @@ def corpus_from_docs(docs: Sequence["Doc"]) -> tuple[Corpus, Positions]:
     out, and a Doc without sentence boundaries is split as a file would be.
     """
     vocab = docs[0].vocab
-    attributes = ["ORTH", "IDX", "SPACY", "SENT_START", "LEMMA", "POS"]
+    attributes: list[int | str] = ["ORTH", "IDX", "SPACY", "SENT_START", "LEMMA", "POS"]
     orth, starts, spaced, marked, lemma, pos = np.concatenate(
         [doc.to_array(attributes) for doc in docs]
     ).T

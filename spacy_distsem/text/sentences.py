@@ -93,4 +93,5 @@ def _after_full_stops(tokens: Coded, starts: Positions, document_offsets: Positi
     lower = tokens.take(candidates).apply(lambda token: token[:1].islower(), bool)
     documents = run_of(document_offsets, candidates)
     capitalised = np.bincount(documents, np.where(lower, -1, 1), len(document_offsets)) >= 0
-    return candidates[~(lower & capitalised[documents])]
+    beginnings: Positions = candidates[~(lower & capitalised[documents])]
+    return beginnings

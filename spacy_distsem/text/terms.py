@@ -132,7 +132,7 @@ class TermMatcher:
         hyphen = -2
         known = self._words | {"-": hyphen}
         words = corpus.tokens.apply(lambda token: known.get(word_key(token), -1), np.int32)
-        words = np.append(words, np.int32([-1, -1]))
+        words = np.append(words, np.full(2, -1, np.int32))
         start = position = np.flatnonzero(words >= 0)
         limit = corpus.sentence_offsets[corpus.sentence_of(start) + 1]
         state = np.zeros(len(start), np.int64)

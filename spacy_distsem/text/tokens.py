@@ -49,7 +49,8 @@ class Tokenizer:
 
     def _forget(self) -> None:
         self._nlp = blank_pipeline(self.lang)
-        self._nlp.vocab.lex_attr_getters = {}  # shapes and flags cost more than the splitting
+        # A new word's shape and flags would cost more than splitting it.
+        self._nlp.vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
         self._exceptions = getattr(self._nlp.tokenizer, "rules", None)
         self._chunks = numbering()
         self._types = numbering()
@@ -71,7 +72,7 @@ class Tokenizer:
             slots = ranges(first[chunks], lengths)
             starts = np.repeat(_chunk_starts(text), lengths) + np.array(self._shifts)[slots]
             types = Coded(self._type_list, np.array(self._token_types, np.int32))
-            return types.take(slots), starts
+            return types.take(slots).in_order_of_appearance(), starts
 
     def _learn(self, chunks: list[str]) -> None:
         tokens: list[str] = []

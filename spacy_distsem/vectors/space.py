@@ -20,7 +20,8 @@ _ARRAYS = ("vectors", "counts", "output_weights", "alacarte")
 def unit_rows(vectors: Vectors) -> Vectors:
     """Scale each vector to length 1. Zero vectors stay zero."""
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
-    unit: Vectors = vectors / np.where(lengths > 0, lengths, 1)
+    lengths[lengths == 0] = 1
+    unit: Vectors = vectors / lengths
     return unit
 
 
@@ -115,7 +116,7 @@ class Space:
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> "Space":
         """The inverse of `to_bundle`."""
-        return cls(**bundle.meta, **bundle.arrays)
+        return cls(**(bundle.meta | bundle.arrays))
 
     def save(self, path: str | Path) -> None:
         """Write the space's folder, which `--space` and `load_space` read."""

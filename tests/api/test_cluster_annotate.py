@@ -11,6 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import spacy_distsem
 from spacy_distsem import DistsemError, Document, load_classes
+from spacy_distsem.tables.reading import read_table
 
 GROUPS = [
     ["red", "green", "blue", "yellow", "purple", "pink", "brown", "white"],
@@ -31,7 +32,7 @@ def tags(classes, words, **columns):
 
 
 def edit(folder, change):
-    table = read(folder / "classes.csv")
+    table = read_table(folder / "classes.csv").to_frame()
     change(table)
     # As Excel saves it in much of Europe.
     table.to_csv(folder / "classes.csv", sep=";", index=False, encoding="cp1252")
@@ -153,7 +154,7 @@ def test_edits_saved_as_a_workbook_are_not_missed(folder):
 
 def test_parts_of_speech_are_clustered_apart():
     nouns = ["dog", "cat", "horse", "cow", "sheep", "goat", "wolf", "fox", "bear", "duck", "fly"]
-    verbs = ["walk", "run", "swim", "jump", "climb", "crawl", "ride", "march", "dive", "duck", "fly"]
+    verbs = "walk run swim jump climb crawl ride march dive duck fly".split()
     frame = pd.DataFrame({"word": nouns + verbs, "pos": ["NN1"] * 11 + ["verb"] * 11})
     labels = spacy_distsem.annotate(frame, k=2).value["distsem_class"]
     assert adjusted_rand_score(frame["pos"], labels) == 1
@@ -161,7 +162,7 @@ def test_parts_of_speech_are_clustered_apart():
 
 def test_a_corpus_is_clustered_by_lemma_and_part_of_speech(lee_corpus):
     words = spacy_distsem.cluster(lee_corpus, k=8).tables["words"]
-    assert words.groupby("class")["pos"].nunique().drop("", errors="ignore").max() == 1
+    assert words.query("`class` != '' and pos != ''").groupby("class")["pos"].nunique().max() == 1
     assert {"attack", "say"} <= set(words["word"])
     assert not {"attacks", "said", "the", "of"} & set(words["word"])
     adjectives = spacy_distsem.cluster(lee_corpus, k=4, pos="adj").tables["words"]
@@ -221,6 +222,6 @@ def test_a_mistake_gets_one_message_and_writes_nothing(distsem, hits, arguments,
 
 
 def test_english_classes_refuse_a_german_table(folder):
-    words = ["kalt", "schön", "freundlich", "schwierig", "gefährlich", "langweilig", "traurig", "wichtig"]
+    words = "kalt schön freundlich schwierig gefährlich langweilig traurig wichtig".split()
     with pytest.raises(DistsemError, match="language"):
         tags(folder, words)
