@@ -161,6 +161,9 @@ def _contexts_around(words: list[str], hits: Lines) -> tuple[list[str], list[str
             left, right = f"{left} {hit[: span[0]]}".strip(), f"{hit[span[1] :]} {right}".strip()
         elif span := _locate(word, right):
             left, right = f"{left} {hit} {right[: span[0]]}".strip(), right[span[1] :].strip()
+        elif " " in hit and not (left or right):
+            # The word's place is unknown, as with `run` in `She ran.`, but its company is not.
+            left = hit
         lefts.append(left)
         rights.append(right)
     return lefts, rights

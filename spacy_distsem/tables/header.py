@@ -36,7 +36,7 @@ def is_remark(row: Row, width: int) -> bool:
         return True
     if len(row) > 1 and len(row) >= width:
         return False
-    return row[0].startswith(("```", "# " if width == 1 else "#"))
+    return row[0].startswith(("```", "# "))
 
 
 def find_header(rows: Sequence[Row], expect: Sequence[str]) -> Header:
@@ -144,6 +144,8 @@ def _export_names(columns: list[list[str]], *, spaced: bool) -> Row | None:
         return len(around) == 2 and min(around) >= words[node] and sum(around) >= 4
 
     numbered = mostly(columns[0], re.compile(r"\d+"))
+    if len(columns) == 2 and not numbered and all(map(str.isdigit, columns[1])):
+        return ("word", "frequency")
     if numbered and len(columns) >= 3:
         if _MARKED_NODE.search(columns[2][0]):
             return ("number of hit", "text id", names.LINE[0])

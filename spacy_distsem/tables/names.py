@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-LEFT = ("left", "left context", "context before", "pre", "context left", "before")
-RIGHT = ("right", "right context", "context after", "post", "context right", "after")
+LEFT = ("left", "left context", "context before", "pre", "context left")
+RIGHT = ("right", "right context", "context after", "post", "context right")
 NODE = ("node", "kwic", "query item", "keyword", "node word", "hit")
 WORD = ("word", "term", "words", "terms", "word form", "token")
 WORD_OF_POS = {

@@ -31,7 +31,7 @@ def test_the_command_writes_a_table_that_the_others_read(name, distsem, tmp_path
     assert (record["hits"], record["words"], record["pos_source"]) == (2, 27, "WordNet")
     table = read_table(tmp_path / name)
     assert table.columns == (
-        "file genre text_pos construction start end match left node right lemma pos".split()  # noqa: SIM905
+        "file genre text_pos construction start end match left node right lemma pos".split()
     )
     assert table.rows[0][:7] == ("a.txt", "diary", "3", "before", "2", "19", "Quite a long walk")
     hits = read_concordance(table)

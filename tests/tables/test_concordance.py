@@ -119,6 +119,10 @@ def test_a_match_column_gives_the_word_its_context():
     )
 
 
+def test_a_sentence_is_context_even_without_the_exact_word():
+    assert hits(word=["go"], sentence=["She went."]).left == ["She went."]
+
+
 def test_named_columns_win():
     options = {"word_column": "head", "left_column": "earlier"}
     found = hits(options, earlier=["x"], left=["y"], node=["a dim lamp"], head=["dim"], right=["z"])

@@ -163,3 +163,7 @@ def test_any_text_gives_a_rectangle_or_a_message(tmp_path_factory, pieces):
         assert "noise.txt" in str(error)
     else:
         assert table.to_frame().shape == (len(table), len(table.columns))
+
+
+def test_a_frequency_list_needs_no_header(save):
+    assert read_table(save("dim\t12\n#tag\t4\n", "list.txt")).column("word") == ["dim", "#tag"]
