@@ -4,6 +4,7 @@ import datetime
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -40,6 +41,20 @@ def tidy(cells: Iterable[str]) -> list[str]:
         cell.strip() if cell.isascii() and cell.isprintable() and _is_plain(cell) else _tidy(cell)
         for cell in cells
     ]
+
+
+def unify(labels: list[str]) -> list[str]:
+    """Give labels that differ only in case, width or a final full stop their commonest spelling.
+
+    One-letter codes keep their case, since `S` and `s` often are two codes.
+    """
+    commonest: dict[str, str] = {}
+    spellings = {}
+    for label, _ in Counter(labels).most_common():
+        key = unicodedata.normalize("NFKC", label)
+        key = re.sub(r"(?<=\w)\.$|(?<=^\d{4})\.0$", "", key)
+        spellings[label] = commonest.setdefault(key.casefold() if key[1:] else key, label)
+    return [spellings[label] for label in labels]
 
 
 def _is_plain(cell: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.tables.cells import tidy
+from spacy_distsem.tables.cells import tidy, unify
 from spacy_distsem.tables.names import fold
 
 if TYPE_CHECKING:
@@ -73,6 +73,10 @@ class Table:
     def values(self, name: str) -> list[str]:
         """A column's cells as meant: trimmed, singly spaced, NFC, without formula escapes."""
         return tidy(self.column(name))
+
+    def labels(self, name: str) -> list[str]:
+        """`values` for a column of categories: `Essay`, `essay` and `essay.` get one spelling."""
+        return unify(self.values(name))
 
     def numbers(self, name: str) -> list[float]:
         """A column of numbers with a decimal point or comma; an empty cell or `NA` is NaN."""

@@ -167,3 +167,9 @@ def test_any_text_gives_a_rectangle_or_a_message(tmp_path_factory, pieces):
 
 def test_a_frequency_list_needs_no_header(save):
     assert read_table(save("dim\t12\n#tag\t4\n", "list.txt")).column("word") == ["dim", "#tag"]
+
+
+def test_labels_get_their_commonest_spelling():
+    typed = ["ESSAY", "essay", "essay.", "essay", "S", "s", "1690", "1690.0", "1.1", "1.10", "."]
+    meant = [*["essay"] * 4, "S", "s", "1690", "1690", "1.1", "1.10", "."]
+    assert read_table(pd.DataFrame({"genre": typed})).labels("genre") == meant
