@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -72,7 +73,8 @@ def teach(
 
         From a lexicon alone, the one table is `classes`: class, entries, examples.
     """
-    sources = list(lexicon) if isinstance(lexicon, list | tuple) else [lexicon]
+    single = isinstance(lexicon, str) or not isinstance(lexicon, Sequence)
+    sources = list(cast("Sequence[TableSource]", [lexicon] if single else lexicon))
     if table is None and not sources:
         raise DistsemError("Give a table in which some rows have a label, or a --lexicon, or both.")
     require_at_least(0, suggestions=suggestions, seed=seed)
@@ -171,6 +173,7 @@ def _labels(table: Table, column: str, *, optional: bool) -> list[str]:
 
 def _spare_clusters(output: str | Path | None) -> None:
     """A folder of clusters may hold the user's edits, which teaching could not carry over."""
-    if output is not None and (Path(output) / MANIFEST).exists():
-        if Bundle.load(output, KIND).meta.get("method") not in (TAUGHT, LEXICON):
-            raise DistsemError(f"{output} holds clusters. Save taught classes under another name.")
+    if output is None or not (Path(output) / MANIFEST).exists():
+        return
+    if Bundle.load(output, KIND).meta.get("method") not in (TAUGHT, LEXICON):
+        raise DistsemError(f"{output} holds clusters. Save taught classes under another name.")

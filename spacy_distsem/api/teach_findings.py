@@ -8,11 +8,11 @@ import pandas as pd
 
 from spacy_distsem.api.result import Result
 from spacy_distsem.classes.base import Classes
+from spacy_distsem.classes.calibration import calibration_error
 from spacy_distsem.classes.lexicon_classes import LexiconClasses
 from spacy_distsem.classes.teach import Teaching
 from spacy_distsem.classes.teach_scores import (
     accuracy_table,
-    calibration_error,
     calibration_table,
     class_table,
 )

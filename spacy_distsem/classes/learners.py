@@ -11,7 +11,7 @@ from spacy_distsem.coded import Positions, Vectors
 
 Network = tuple[Vectors, Vectors, Vectors]
 
-_HIDDEN = 256
+_HIDDEN = 128
 _EPOCHS = 12
 _LEAST_STEPS = 100
 _BATCH = 128

@@ -7,6 +7,7 @@ import numpy as np
 
 from spacy_distsem.classes.base import KIND, Classes, Tags
 from spacy_distsem.classes.blockwise import tag_in_blocks
+from spacy_distsem.classes.calibration import calibrated
 from spacy_distsem.classes.lexicon_extension import Extension
 from spacy_distsem.classes.use_vectors import (
     context_vectors,
@@ -71,6 +72,10 @@ class LexiconClasses(Classes):
     @property
     def labels(self) -> list[str]:
         return self.lexicon.labels
+
+    @property
+    def known_words(self) -> Space:
+        return self.space
 
     @property
     def needs_context(self) -> bool:
@@ -153,7 +158,7 @@ class LexiconClasses(Classes):
         pairs = nodes.astype(np.int64) * (ANY_POS + 1) + columns
         _, first, which = np.unique(pairs, return_index=True, return_inverse=True)
         guesses = self._extension.guess(vectors[first], columns[first])
-        chances = guesses.calibrated(self.calibration)
+        chances = calibrated(guesses.shares, guesses.closeness, self.calibration)
         # Only names and numbers mean much the same whichever word they are.
         unknown = (guesses.nearest < 0) & np.isin(columns[first], _NAMES_AND_NUMBERS)
         chances[unknown] = _LISTED_RIGHT * self._labels_by_pos[columns[first][unknown]]
@@ -197,8 +202,8 @@ class LexiconClasses(Classes):
     @cached_property
     def covered(self) -> Vectors:
         """1 for each part of speech that the lexicon deals with."""
-        tags = set(self.text.pos) - {"", TEMPLATE}
-        bare = [w for w, pos in zip(self.lexicon.words, self.text.pos, strict=True) if not pos]
+        tags = set(self.lexicon.pos) - {"", TEMPLATE}
+        bare = [w for w, pos in zip(self.lexicon.words, self.lexicon.pos, strict=True) if not pos]
         if bare:
             likeliest = Coded.of(
                 map(load_wordnet().likeliest_pos, bare if self.lang == "en" else [])

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spacy_distsem.classes.learners import fit_blend, log_softmax
+from spacy_distsem.classes.calibration import UNCHANGED, fit_calibration
+from spacy_distsem.classes.learners import log_softmax
 from spacy_distsem.classes.use_vectors import word_vectors
 from spacy_distsem.coded import Coded, Positions, Vectors
 from spacy_distsem.lexicon.lookup import ANY_POS
@@ -15,7 +16,6 @@ _NEIGHBOURS = 12
 _SHARPNESS = 12
 _MOST_VOTERS = 10_000
 _MOST_TRIALS = 2000
-_USUAL_CALIBRATION = np.array([-3, 3, 2], np.float32)
 
 
 @dataclass(frozen=True)
@@ -26,16 +26,10 @@ class Guesses:
     nearest: Positions
     cosine: Vectors
 
-    def signs(self) -> Vectors:
-        """Scores for `fit_blend`: class 1 means that the likeliest label is right."""
-        signs = np.stack([np.ones_like(self.cosine), self.shares.max(axis=1), self.cosine], axis=1)
-        return np.stack([np.zeros_like(signs), signs], axis=1)
-
-    def calibrated(self, calibration: Vectors) -> Vectors:
-        """The shares, scaled so that the likeliest has its probability of being right."""
-        right = np.exp(log_softmax(self.signs() @ calibration))[:, 1:]
-        scaled: Vectors = self.shares * right / np.maximum(self.shares.max(1, keepdims=True), 1e-9)
-        return scaled
+    @property
+    def closeness(self) -> Vectors:
+        """The cosine on the scale of log odds, as a clue for calibration."""
+        return 5 * (self.cosine - np.float32(0.5))
 
 
 class Extension:
@@ -51,7 +45,7 @@ class Extension:
         rows = np.array([space.index.get(word.lower(), -1) for word in lexicon.words])
         if len(lexicon) <= _MOST_VOTERS:
             rows = space.rows(lexicon.words)
-        known = np.flatnonzero((rows >= 0) & (np.array(text.pos) != TEMPLATE))
+        known = np.flatnonzero((rows >= 0) & (np.array(lexicon.pos) != TEMPLATE))
         self.entries = known[np.argsort(rows[known], kind="stable")]
         self.vectors = word_vectors(Coded.of(space.words[r] for r in rows[self.entries]), space)
         self._rows, self._columns = rows[self.entries], columns[self.entries]
@@ -86,12 +80,12 @@ class Extension:
     def calibrate(self, *, seed: int) -> tuple[Vectors, float]:
         """Guess listed words as if they were unlisted: the calibration, and the accuracy."""
         if len(self.entries) < 2:
-            return _USUAL_CALIBRATION, float("nan")
+            return UNCHANGED, float("nan")
         trials = np.random.default_rng(seed).permutation(len(self.entries))[:_MOST_TRIALS]
         guesses = self.guess(self.vectors[trials], self._columns[trials], self._rows[trials])
         listed = self._lexicon.shares[self.entries[trials]].toarray().argmax(axis=1)
         right = guesses.shares.argmax(axis=1) == listed
-        calibration = fit_blend(guesses.signs(), right.astype(np.int64), _USUAL_CALIBRATION)
+        calibration = fit_calibration(guesses.shares, guesses.closeness, right)
         return calibration, float(right.mean())
 
     def _voters_for(self, column: int) -> tuple[Positions, Vectors]:

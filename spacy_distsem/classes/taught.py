@@ -6,6 +6,7 @@ import numpy as np
 
 from spacy_distsem.classes.base import KIND, Classes, Tags
 from spacy_distsem.classes.blockwise import tag_in_blocks
+from spacy_distsem.classes.calibration import calibrated
 from spacy_distsem.classes.learners import log_softmax
 from spacy_distsem.classes.lexicon_classes import LexiconClasses
 from spacy_distsem.classes.teach_examples import Examples
@@ -17,6 +18,7 @@ from spacy_distsem.lexicon.tagger import TAG_COLUMNS, pos_shares
 from spacy_distsem.storage import Bundle
 from spacy_distsem.text.uses import Uses
 from spacy_distsem.vectors.encoder import restore_encoder
+from spacy_distsem.vectors.space import Space
 
 METHOD = "taught"
 _LEAST_POS_SHARE = 0.02
@@ -31,7 +33,7 @@ class TaughtClasses(Classes):
 
     Attributes:
         weights: Of each opinion.
-        coverage: The chance that a use's true label is one of ours at all.
+        calibration: Corrects the blend's confidence, for coded words and for new ones.
         column: Where the user's table keeps its labels, which `annotate` must not change.
     """
 
@@ -39,7 +41,7 @@ class TaughtClasses(Classes):
     experts: Experts
     examples: Examples
     weights: Vectors
-    coverage: float
+    calibration: Vectors
     lang: str
     column: str | None = None
 
@@ -50,6 +52,10 @@ class TaughtClasses(Classes):
     @property
     def label_column(self) -> str | None:
         return self.column
+
+    @property
+    def known_words(self) -> Space:
+        return self.describer.space
 
     @property
     def needs_context(self) -> bool:
@@ -67,7 +73,7 @@ class TaughtClasses(Classes):
         scores = np.zeros_like(features.named)
         for weight, opinion in zip(self.weights, self.experts.opinions(features), strict=True):
             scores += weight * opinion
-        return np.float32(self.coverage) * np.exp(log_softmax(scores))
+        return calibrated(np.exp(log_softmax(scores)), features.identity >= 0, self.calibration)
 
     def _weigh(
         self, uses: Uses, *, text: bool = False, evidence: bool = False
@@ -120,12 +126,12 @@ class TaughtClasses(Classes):
             "method": METHOD,
             "lang": self.lang,
             "label_column": self.label_column,
-            "coverage": self.coverage,
             "encoder": describer.encoder and describer.encoder.description,
             **{name: getattr(describer, name) for name in ("labels", "names", "identities")},
         }
         arrays = {
             "weights": self.weights,
+            "calibration": self.calibration,
             "projection": describer.projection,
             "prototypes": describer.prototypes,
         }
@@ -157,5 +163,5 @@ class TaughtClasses(Classes):
         )
         experts = Experts(**parts["experts"].arrays)
         examples = Examples(parts["examples"].meta["quotes"], **parts["examples"].arrays)
-        settings = meta["coverage"], meta["lang"], meta["label_column"]
+        settings = arrays["calibration"], meta["lang"], meta["label_column"]
         return cls(describer, experts, examples, arrays["weights"], *settings)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spacy_distsem.classes.calibration import calibrated, fit_calibration
 from spacy_distsem.classes.fingerprints import sentence_groups
 from spacy_distsem.classes.learners import fit_blend, log_softmax
 from spacy_distsem.classes.lexicon_classes import lexicon_classes
@@ -27,7 +28,8 @@ from spacy_distsem.vectors.space import Space
 _MANY_ROWS = 2000
 _MOST_BLEND_CELLS = 500_000
 _IMPOSSIBLE = -1e4
-_PULL = 2.0
+_PULL = 2
+_CALIBRATION_PULL = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,10 +85,10 @@ def teach_classes(
 
     listed = np.isin(names, [] if lexicon is None else lexicon.labels)
     trial = _Trial(features, truth, _folds(coded, seed), listed, seed)
-    weights, coverage = trial.blend(np.ones(len(rows), bool))
+    weights, calibration = trial.blend(np.ones(len(rows), bool))
     examples = Examples.of(coded, features, truth, lines and [lines[row] for row in rows.tolist()])
     experts = Experts.fit(features, truth, seed=seed)
-    classes = TaughtClasses(describer, experts, examples, weights, coverage, lang, label_column)
+    classes = TaughtClasses(describer, experts, examples, weights, calibration, lang, label_column)
     return Teaching(classes, rows, truth, trial.chances(), trial.baseline, trial.seen)
 
 
@@ -138,16 +140,21 @@ class _Trial:
             self.baseline[held] = (counts * (len(rest) + 1.0) + usual).argmax(axis=1)
             self.seen[held] = counts.any(axis=1)
 
-    def blend(self, chosen: Mask) -> tuple[Vectors, float]:
-        """The opinions' weights and the coverage, as the chosen rows show them."""
-        rows = np.random.default_rng(self._seed).permutation(
-            np.flatnonzero(chosen & self._possible)
-        )
-        coverage = (len(rows) + 1) / (chosen.sum() + 2)
+    def blend(self, chosen: Mask) -> tuple[Vectors, Vectors]:
+        """The opinions' weights and the calibration, as the chosen rows show them."""
+        rows = np.random.default_rng(self._seed).permutation(np.flatnonzero(chosen))
         rows = rows[: _MOST_BLEND_CELLS // self._opinions.shape[1]]
+        possible = rows[self._possible[rows]]
         usual = np.array([*USUAL_WEIGHTS.values(), _IMPOSSIBLE], np.float32)
-        weights = fit_blend(self._opinions[rows], self._truth[rows], usual, pull=_PULL)
-        return weights[:-1], float(coverage)
+        weights = fit_blend(self._opinions[possible], self._truth[possible], usual, pull=_PULL)[:-1]
+        chances = self._blended(rows, weights)
+        # A new word may well have a label that has not been coded yet; how often, the folds show.
+        missing = (len(rows) - len(possible) + 1) / (len(rows) + 1)
+        usual = np.array([-0.1 - 3 * missing, 0.9, 4 * missing], np.float32)
+        right = (chances.argmax(axis=1) == self._truth[rows]) & self._possible[rows]
+        return weights, fit_calibration(
+            chances, self.seen[rows], right, usual=usual, pull=_CALIBRATION_PULL
+        )
 
     def chances(self) -> Vectors | None:
         """Each row's probabilities, with a blend that was also fitted without its fold."""
@@ -155,8 +162,11 @@ class _Trial:
             return None
         chances = np.zeros(self._opinions.shape[:2], np.float32)
         for fold in range(self._folds.max() + 1):
-            held = self._folds == fold
-            weights, coverage = self.blend(~held)
-            scores = self._opinions[held] @ np.append(weights, np.float32(_IMPOSSIBLE))
-            chances[held] = coverage * np.exp(log_softmax(scores))
+            held = np.flatnonzero(self._folds == fold)
+            weights, calibration = self.blend(self._folds != fold)
+            chances[held] = calibrated(self._blended(held, weights), self.seen[held], calibration)
         return chances
+
+    def _blended(self, rows: Positions, weights: Vectors) -> Vectors:
+        scores = self._opinions[rows] @ np.append(weights, np.float32(_IMPOSSIBLE))
+        return np.exp(log_softmax(scores))

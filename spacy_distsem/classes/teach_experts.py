@@ -12,14 +12,14 @@ from spacy_distsem.coded import Mask, Positions, Vectors, ranges
 
 # What each of `Experts.opinions` tends to be worth. With few coded rows the blend stays near this.
 USUAL_WEIGHTS = {
-    "word": 1.0,
-    "use": 1.5,
-    "network": 0.2,
+    "word": 0.6,
+    "use": 1.2,
+    "network": 0.25,
     "same word": 1.0,
     "same word in context": 1.0,
     "part of speech": 0.3,
-    "name": 0.5,
-    "typical": 2.0,
+    "name": 0.7,
+    "typical": 3.0,
     "lexicon": 0.5,
     "lexicon for a new word": 0.2,
 }
@@ -66,12 +66,12 @@ class Experts:
         mean = inputs.mean(axis=0)
         inputs -= mean
         hidden, bias, output = fit_network(inputs, targets, seed=seed)
-        network = hidden, bias - mean @ hidden, output
+        bias -= mean @ hidden
         scale = np.repeat([1, _CONTEXT_SCALE], [features.word.shape[1], features.context.shape[1]])
         inputs *= scale
         dense, sparse = fit_ridge(inputs, features.sparse, targets - targets.mean(axis=0))
         dense *= scale[:, None]
-        use = dense, sparse, targets.mean(axis=0) - mean @ dense
+        use_bias = targets.mean(axis=0) - mean @ dense
 
         pairs, counts = np.unique(features.identity * label_count + truth, return_counts=True)
         words, labels = np.divmod(pairs, label_count)
@@ -82,8 +82,21 @@ class Experts:
             own = targets[np.ix_(rows, labels[words == identity])]
             weights.append(_fit_word(features.context[rows], own))
         slots = np.where(ambiguous, np.cumsum(ambiguous) - 1, -1)
-        by_pair = words, labels, counts.astype(np.float32), slots, np.vstack(weights)
-        return cls(pos_counts, *word, *use, *network, *by_pair)
+        return cls(
+            pos_counts,
+            *word,
+            dense,
+            sparse,
+            use_bias,
+            hidden,
+            bias,
+            output,
+            words,
+            labels,
+            counts.astype(np.float32),
+            slots,
+            np.vstack(weights),
+        )
 
     @property
     def coded_labels(self) -> Mask:
@@ -100,7 +113,8 @@ class Experts:
     def opinions(self, features: Features) -> Iterator[Vectors]:
         """Scores of shape (uses, labels), in the order of `USUAL_WEIGHTS`."""
         prior = _prior(features, self.pos_counts)
-        yield prior + features.word @ self.word_dense + features.sparse @ self.word_sparse
+        shares = prior + features.word @ self.word_dense + features.sparse @ self.word_sparse
+        yield np.log(np.maximum(shares, 0) + 0.05)
         inputs = _inputs(features)
         yield inputs @ self.use_dense + features.sparse @ self.use_sparse + self.use_bias
         yield run_network(inputs, (self.hidden, self.hidden_bias, self.output))

@@ -5,13 +5,7 @@ import pandas as pd
 
 from spacy_distsem.coded import Mask, Positions, Vectors
 
-_BINS = 10
-
-
-def calibration_error(confidence: Vectors, right: Mask) -> float:
-    """The expected calibration error, over ten bins of equal width."""
-    bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
-    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(right))
+_STEPS = 10
 
 
 def accuracy_table(
@@ -55,6 +49,6 @@ def class_table(chances: Vectors, truth: Positions, labels: list[str]) -> pd.Dat
 def calibration_table(chances: Vectors, truth: Positions) -> pd.DataFrame:
     """What each `--min-confidence` would keep, and how accurate those rows are."""
     right = pd.Series(chances.argmax(axis=1) == truth)
-    kept = {least / _BINS: right[chances.max(axis=1) >= least / _BINS] for least in range(_BINS)}
+    kept = {least / _STEPS: right[chances.max(axis=1) >= least / _STEPS] for least in range(_STEPS)}
     rows = [(least, len(each), each.mean()) for least, each in kept.items()]
     return pd.DataFrame(rows, columns=["confidence", "rows", "accuracy"])

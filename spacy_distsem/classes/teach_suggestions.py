@@ -66,14 +66,11 @@ def suggest(
     waiting = np.ones(len(pool), bool)
     picks = []
     for draw in is_random:
-        gains = waiting if draw else np.where(waiting, (reach @ doubt) * doubt**_OWN, -1)
+        gains = waiting if draw else np.where(waiting, (reach @ doubt) * doubt, -1)
         picks.append(pick := int(gains.argmax()))
         waiting[pick] = False
         doubt *= 1 - reach[pick]
     return pool[picks], is_random
-
-
-_OWN = 1.0
 
 
 def _reach(uses: Uses, shares: Vectors, likeness: Vectors, pos: Positions, lang: str) -> Vectors:

@@ -46,9 +46,9 @@ class Lookup:
 
     def __init__(self, lexicon: Lexicon, *, english: bool) -> None:
         self._lexicon, self._english = lexicon, english
-        self.columns = np.array([TAG_COLUMNS.get(pos, ANY_POS) for pos in text.pos])
+        self.columns = np.array([TAG_COLUMNS.get(pos, ANY_POS) for pos in lexicon.pos])
         self._entries: dict[str, list[int]] = {}
-        for entry, (word, pos) in enumerate(zip(lexicon.words, text.pos, strict=True)):
+        for entry, (word, pos) in enumerate(zip(lexicon.words, lexicon.pos, strict=True)):
             if pos != TEMPLATE:
                 self._entries.setdefault(word_key(word), []).append(entry)
         self._wildcards = [key for key in self._entries if "*" in key]
@@ -85,11 +85,11 @@ class Lookup:
             sources += [(verb + joint + rest, "VERB") for verb in wordnet.lemmas(head, "VERB")]
         found: list[int] = []
         for source, only in sources:
-            served = {self._text.pos[entry] for entry in found}
+            served = {self._lexicon.pos[entry] for entry in found}
             found += [
                 entry
                 for entry in self._entries.get(source, ())
-                if (pos := self._text.pos[entry]) not in served
+                if (pos := self._lexicon.pos[entry]) not in served
                 and (not only or pos in ("", only))
             ]
         if not found:
@@ -103,7 +103,7 @@ class Lookup:
             tags = ("NOUN", "VERB") if self._english else ()
             return [lemma for pos in tags for lemma in load_wordnet().lemmas(key, pos)]
 
-        entries = enumerate(zip(self._lexicon.words, self._text.pos, strict=True))
+        entries = enumerate(zip(self._lexicon.words, self._lexicon.pos, strict=True))
         return TemplateMatcher(
             (
                 (entry, template)

@@ -136,8 +136,8 @@ def _parts_of_speech(table: Table, notes: list[str]) -> list[str]:
     typed = table.values(column)
     if unknown := sorted({tag for tag in typed if tag and not universal_pos(tag)}):
         notes.append(
-            f"{Path(table.name).name}: entries with an unknown part of speech ({', '.join(unknown[:5])}) "
-            "apply to every part of speech."
+            f"{Path(table.name).name}: entries with an unknown part of speech apply to every part "
+            f"of speech: {listed(unknown)}."
         )
     return list(map(universal_pos, typed))
 
@@ -163,7 +163,7 @@ def _plain_entries(table: Table, notes: list[str]) -> Iterator[Entry]:
             f"The lexicon {table.name} needs the columns word and label, or those of a USAS "
             f"lexicon. Its columns are: {', '.join(map(repr, table.columns))}."
         )
-    words, labels = table.values(word_column), table.values(label_column)
+    words, labels = table.values(word_column), table.labels(label_column)
     pos = _parts_of_speech(table, notes)
     given: dict[tuple[str, str], list[str]] = {}
     for row in _complete_rows(table, word_column, label_column, notes):

@@ -13,7 +13,7 @@ from spacy_distsem.lexicon.tagger import TAG_COLUMNS
 from spacy_distsem.text.keys import word_key
 from spacy_distsem.text.pos import universal_pos
 
-_ANY_POS = 2 ** len(TAG_COLUMNS) - 1
+_ANY_POS = (1 << len(TAG_COLUMNS)) - 1
 _NOUN_PHRASE = ("DET", "ADJ", "NOUN", "PROPN", "PRON", "NUM")
 # Tagsets draw these lines in different places.
 _ALIKE = ({"AUX", "VERB"}, {"ADP", "ADV", "PART", "SCONJ"}, {"DET", "PRON"})
@@ -41,7 +41,7 @@ def _bits(tags: str) -> int:
     if not wanted or "" in wanted:
         return _ANY_POS
     wanted.update(*(alike for alike in _ALIKE if alike & wanted))
-    return int(sum(1 << TAG_COLUMNS[tag] for tag in wanted))
+    return sum(1 << TAG_COLUMNS[tag] for tag in wanted)
 
 
 def _elements(word: str, pos: str, head: int = -1) -> Template:
