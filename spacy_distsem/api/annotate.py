@@ -39,6 +39,7 @@ def annotate(
     word_column: str | None = None,
     left_column: str | None = None,
     right_column: str | None = None,
+    node_words: int = 1,
     processes: int | None = None,
     scheduler: str | None = None,
 ) -> Result[Any]:
@@ -89,6 +90,7 @@ def annotate(
         word_column=word_column,
         left_column=left_column,
         right_column=right_column,
+        node_words=node_words,
     )
     check_output(output, opened.paths, metadata)
     _check_kind(opened, output, vectors)
@@ -153,7 +155,7 @@ def _add_class_details(result: Result[Any], tagger: Classes) -> None:
 
 def _add_fit(result: Result[Any], fit: Result[Clusters]) -> None:
     result.summary += fit.summary
-    result.doubts += fit.doubts
+    result.doubts += [doubt for doubt in fit.doubts if doubt not in result.doubts]
     result.figures = fit.figures | result.figures
     result.settings |= fit.settings
     result.inputs |= fit.inputs

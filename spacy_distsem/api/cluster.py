@@ -39,6 +39,7 @@ def cluster(
     word_column: str | None = None,
     left_column: str | None = None,
     right_column: str | None = None,
+    node_words: int = 1,
 ) -> Result[Clusters]:
     """Cluster the words of a table, or the content words of a corpus, into named classes.
 
@@ -76,6 +77,7 @@ def cluster(
         word_column=word_column,
         left_column=left_column,
         right_column=right_column,
+        node_words=node_words,
     )
     return cluster_data(opened, clusterer, output, space_source=space)
 
@@ -99,6 +101,8 @@ def cluster_data(
     if output is not None:
         classes.save(output)
     result = _describe(classes)
+    if isinstance(data, CorpusReader):
+        result.doubts += data.doubts
     if clusterer.k is None:
         result.summary.append("The number of classes was chosen from the data; --k sets it.")
     if earlier is not None and (earlier.chosen_names or earlier.corrections):

@@ -34,6 +34,7 @@ def open_data(
     word_column: str | None = None,
     left_column: str | None = None,
     right_column: str | None = None,
+    node_words: int = 1,
 ) -> Dataset | CorpusReader:
     """Read a table, or find a corpus. Naming a word column settles that a file is a table."""
     single = hasattr(source, "columns") or isinstance(source, Document | str)
@@ -48,7 +49,11 @@ def open_data(
         columns = word_column, left_column, right_column
         table = read_table(given[0], encoding=encoding, sheet=sheet, expect=columns)
         rows = read_concordance(
-            table, word_column=word_column, left_column=left_column, right_column=right_column
+            table,
+            word_column=word_column,
+            left_column=left_column,
+            right_column=right_column,
+            node_words=node_words,
         )
         return Dataset(table, rows, paths)
     return open_corpus(given, metadata=metadata, lang=lang, encoding=encoding)

@@ -29,7 +29,8 @@ from spacy_distsem.vectors.space import unit_rows
 CORE_SIZE = 2000
 MOST_CHOSEN_CLASSES = 40
 MOST_CLASSES = 500
-_RUNS = 100
+_RUNS = 150
+_MOST_MOVES = 10
 _TRIALS = 20
 _TRIAL_SHARE = 0.8
 _NEIGHBOURS = 20
@@ -80,12 +81,17 @@ def consensus_clustering(
     with threadpool_limits(1), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         k = k or _choose_k(points, by_neighbours)
-        placed = smoothed = points
+        # Runs with fewer and with more clusters than k let classes differ in size.
+        sizes = np.linspace(0.5 * k, 1.5 * k, _RUNS).round().clip(1, len(points)).astype(int)
+        smoothed = points
         if by_neighbours and k < len(points):
             graph = _neighbour_graph(points, len(points) // k)
-            placed = unit_rows(_leading_eigenvectors(graph, k))
+            eigenvectors = _leading_eigenvectors(graph, sizes[-1])
+            runs = [_k_means(unit_rows(eigenvectors[:, :size]), size, rng) for size in sizes]
             smoothed = unit_rows(graph @ points + points / 2)
-        labels = _vote([_k_means(placed, k, rng) for _ in range(_RUNS)], k)
+        else:
+            runs = [_k_means(points, size, rng) for size in sizes]
+        labels = _vote(runs, k)
         trials = [_k_means(smoothed, k, rng, share=_TRIAL_SHARE) for _ in range(_TRIALS)]
 
     trial_classes = np.array([_majorities(trial, labels, k) for trial in trials])
@@ -162,15 +168,23 @@ def _k_means(points: Vectors, k: int, rng: np.random.Generator, share: float = 1
 
 
 def _vote(runs: list[Ids], k: int) -> Ids:
-    """Average linkage on how often two items were apart. Items that never were count as one."""
+    """Average linkage on how often two items were together."""
     patterns, inverse = np.unique(np.array(runs).T, axis=0, return_inverse=True)
     if len(patterns) <= k:
         return inverse.astype(np.int32)
-    apart = np.zeros((len(patterns), len(patterns)), np.uint8)
-    for run in patterns.T:
-        apart += run != run[:, None]
-    tree = linkage(squareform(apart[inverse][:, inverse]), "average")
+    together = np.zeros((len(patterns), len(patterns)), np.uint8)
+    for run in np.ascontiguousarray(patterns.T):
+        together += run == run[:, None]
+    together = together[inverse][:, inverse]
+    tree = linkage(squareform(len(runs) - together), "average")
     labels: Ids = cut_tree(tree, k).ravel().astype(np.int32)
+    # A tree cannot undo an early merge, so items then move to the class that votes as they do.
+    profiles = unit_rows(together.astype(np.float32))
+    for _ in range(_MOST_MOVES):
+        moved = (profiles @ _centres(profiles, labels, k).T).argmax(axis=1).astype(np.int32)
+        if (moved == labels).all() or len(set(moved)) < k:
+            break
+        labels = moved
     return labels
 
 

@@ -23,6 +23,10 @@ InputsArgument = Annotated[
 SpaceArgument = Annotated[
     str, Argument(metavar="SPACE", help="A space folder, `en`, a vector file or a spaCy pipeline.")
 ]
+SpacesArgument = Annotated[
+    list[str],
+    Argument(metavar="SPACE...", help="Space folders, `en`, vector files or spaCy pipelines."),
+]
 
 SpaceOption = Annotated[
     str, Option("--space", help="A space folder, `en`, a vector file or a spaCy pipeline.")
@@ -97,6 +101,15 @@ LeftColumnOption = Annotated[
 RightColumnOption = Annotated[
     str | None,
     Option("--right-column", help="The right context's column.", rich_help_panel=_READING),
+]
+NodeWordsOption = Annotated[
+    int,
+    Option(
+        "--node-words",
+        min=1,
+        help="The node's length, where it shares a cell with the right context (AntConc 3).",
+        rich_help_panel=_READING,
+    ),
 ]
 
 ProcessesOption = Annotated[

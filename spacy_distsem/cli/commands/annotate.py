@@ -48,6 +48,7 @@ def annotate(
     word_column: options.WordColumnOption = None,
     left_column: options.LeftColumnOption = None,
     right_column: options.RightColumnOption = None,
+    node_words: options.NodeWordsOption = 1,
     processes: options.ProcessesOption = None,
     scheduler: options.SchedulerOption = None,
     as_json: options.JsonOption = False,
@@ -79,6 +80,7 @@ def annotate(
         word_column=word_column,
         left_column=left_column,
         right_column=right_column,
+        node_words=node_words,
         processes=processes,
         scheduler=scheduler,
     )

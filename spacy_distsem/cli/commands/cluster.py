@@ -35,6 +35,7 @@ def cluster(
     word_column: options.WordColumnOption = None,
     left_column: options.LeftColumnOption = None,
     right_column: options.RightColumnOption = None,
+    node_words: options.NodeWordsOption = 1,
     as_json: options.JsonOption = False,
 ) -> None:
     """Group the words of a table or a corpus into named semantic classes.
@@ -63,5 +64,6 @@ def cluster(
         word_column=word_column,
         left_column=left_column,
         right_column=right_column,
+        node_words=node_words,
     )
     show(result, as_json=as_json)
