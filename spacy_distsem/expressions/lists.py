@@ -1,0 +1,43 @@
+"""A user's list of expressions."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeAlias
+
+from spacy_distsem.errors import DistsemError
+from spacy_distsem.expressions.matching import MOST_WORDS
+from spacy_distsem.expressions.patterns import Expression, split_words
+from spacy_distsem.tables.reading import TableSource, read_table
+from spacy_distsem.text.pos import universal_pos
+
+ExpressionSource: TypeAlias = TableSource | Iterable[str]
+_COLUMNS = ("phrase", "expression", "term", "compound", "candidate", "phrases", "expressions")
+
+
+def read_expressions(
+    source: ExpressionSource, lang: str, *, encoding: str | None = None
+) -> tuple[list[Expression], list[str]]:
+    """The distinct expressions of a list, of a file with one a line, or of a table's `phrase`
+    column (with an optional `pos`); and the entries that are single words or whole texts."""
+    if isinstance(source, str | Path) or hasattr(source, "columns"):
+        table = read_table(source, encoding=encoding, expect=_COLUMNS)  # type: ignore[arg-type]
+        only = table.columns[0] if len(table.columns) == 1 else _COLUMNS[0]
+        names = table.values(table.find(*_COLUMNS) or only)
+        tags = table.values("pos") if table.find("pos") else [""] * len(names)
+    else:
+        names = [" ".join(name.split()) for name in source]  # type: ignore[union-attr]
+        tags = [""] * len(names)
+    expressions: dict[tuple[str, ...], Expression] = {}
+    skipped = []
+    for name, tag, words in zip(names, tags, split_words(names, lang), strict=True):
+        if 2 <= len(words) <= MOST_WORDS:
+            expressions.setdefault(tuple(words), Expression(name, universal_pos(tag)))
+        elif name:
+            skipped.append(name)
+    if not expressions:
+        example = f", not {skipped[0][:80]!r}" if skipped else ""
+        raise DistsemError(
+            f"The list has no expression. Each needs 2 to {MOST_WORDS} words, such as 'red "
+            f"tape'{example}."
+        )
+    return list(expressions.values()), skipped

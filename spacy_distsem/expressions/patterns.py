@@ -1,0 +1,158 @@
+"""Which words of an expression inflect or vary, and which tokens can fill each of them.
+
+A slot is a word with a prefix: `=` for that very word, `v` for any form of a verb, `n` for any
+form of a noun, and `l` for any word with that lemma. Reflexives and possessives have a slot each.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from spacy_distsem.lexicon.wordnet import OPEN_CLASSES, load_wordnet
+from spacy_distsem.text.closed_classes import CLOSED_CLASSES
+from spacy_distsem.text.corpus import encode
+from spacy_distsem.text.document import Document
+from spacy_distsem.text.keys import word_key
+
+HYPHEN = "-"
+REFLEXIVE, POSSESSIVE, ARTICLE = "=oneself", "=one's", "=a"
+REFLEXIVES = frozenset(
+    {"oneself", "myself", "yourself", "himself", "herself", "itself", "thyself"}
+    | {"ourselves", "yourselves", "themselves"}
+)
+POSSESSIVES = frozenset({"my", "your", "his", "her", "its", "our", "their", "thy"})
+PARTICLES = frozenset(
+    {"up", "down", "out", "off", "back", "away", "apart", "aside", "together", "forth", "forward"}
+    | {"in", "on", "over", "through", "around", "round", "along", "about", "across", "by"}
+)
+PREPOSITIONS = frozenset(word for word, shares in CLOSED_CLASSES.items() if "ADP" in shares)
+_PLACEHOLDERS = frozenset({"someone", "somebody", "something", "sb", "sth"})
+_OBJECT_STARTS = REFLEXIVES | POSSESSIVES | _PLACEHOLDERS | {"a", "an", "the", "it", "one's"}
+
+
+@dataclass(frozen=True, slots=True)
+class Expression:
+    """An expression as it is listed.
+
+    Attributes:
+        pos: Its part of speech as a whole, or "" to have that guessed.
+        cautious: Whether it is matched only where the grammar around it fits, as suits a
+            dictionary's entries. What the user lists is found wherever its words are in a row.
+    """
+
+    name: str
+    pos: str = ""
+    cautious: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    """An expression's part of speech, and the sequences of slots that spell it."""
+
+    pos: str
+    spellings: tuple[tuple[str, ...], ...]
+
+
+def split_words(names: Iterable[str], lang: str) -> list[list[str]]:
+    """The keys of each name's tokens, without the hyphens between them."""
+    corpus = encode([Document("", name.replace("_", " ")) for name in names], lang)
+    keys = corpus.tokens.map(word_key).tolist()
+    return [
+        [key for key in keys[first:last] if key != HYPHEN]
+        for first, last in pairwise(corpus.document_offsets.tolist())
+    ]
+
+
+def pattern_of(words: Sequence[str], pos: str, lang: str) -> Pattern:
+    """The pattern of an expression of two or more words."""
+    if lang != "en":
+        return Pattern(pos, (tuple(f"l{word}" for word in words),))
+    if "'s" in words:
+        words = _join_possessives(words)
+    pos = pos or _guess_pos(words)
+    slots = [_fixed_slot(word) for word in words]
+    if pos == "VERB":
+        return Pattern(pos, _verbal_spellings(words, slots))
+    spellings = []
+    for head in _noun_heads(words) if pos == "NOUN" else ():
+        spellings.append((*slots[:head], f"n{words[head]}", *slots[head + 1 :]))
+    return Pattern(pos, tuple(spellings or [tuple(slots)]))
+
+
+@lru_cache(maxsize=200_000)
+def slots_filled_by(token: str, lemma: str, lang: str) -> tuple[str, ...]:
+    """Every slot that a token can fill. `lemma` is the corpus's own, or ""."""
+    key = word_key(token)
+    bases = {key, word_key(lemma) or key}
+    if lang != "en":
+        return tuple(f"l{base}" for base in sorted(bases))
+    wordnet = load_wordnet()
+    slots = {f"={key}", _fixed_slot(key)}
+    slots.update(f"n{base}" for base in (*bases, *wordnet.lemmas(key, "NOUN")))
+    slots.update(f"v{base}" for base in (*bases, *wordnet.lemmas(key, "VERB")))
+    if key in POSSESSIVES or key == "'s":
+        slots.add(POSSESSIVE)
+    return tuple(sorted(slots))
+
+
+def _fixed_slot(word: str) -> str:
+    return REFLEXIVE if word in REFLEXIVES else ARTICLE if word == "an" else f"={word}"
+
+
+def _join_possessives(words: Sequence[str]) -> list[str]:
+    joined: list[str] = []
+    for word in words:
+        if word == "'s" and joined[1:] and joined[-1] in {"one", *_PLACEHOLDERS}:
+            joined[-1] = "one's"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _guess_pos(words: Sequence[str]) -> str:
+    wordnet = load_wordnet()
+    first, second = words[0], words[min(1, len(words) - 1)]
+    verbs = wordnet.lemmas(first, "VERB")
+    if any(wordnet.senses(" ".join([verb, *words[1:]]), "VERB") for verb in verbs):
+        return "VERB"
+    for pos in OPEN_CLASSES:
+        if wordnet.senses(" ".join(words), pos):
+            return pos
+    if second in REFLEXIVES and first not in CLOSED_CLASSES:
+        return "VERB"
+    shares = wordnet.pos_probabilities(first)
+    verbal = shares.get("VERB", 0) + shares.get("AUX", 0) if verbs else 0
+    if verbal and (second in _OBJECT_STARTS or (second in PARTICLES and len(words) == 2)):
+        return "VERB"
+    # A participle before a noun is a modifier: *running water*, *fried rice*.
+    modifies = first not in verbs and first.endswith(("ing", "ed", "en"))
+    if verbal >= 0.5 and (not modifies or second in CLOSED_CLASSES):
+        return "VERB"
+    return "ADV" if first in CLOSED_CLASSES else "NOUN"
+
+
+def _noun_heads(words: Sequence[str]) -> list[int]:
+    """Where a plural can show: *red cars*, *editors at large*, *attorneys general*."""
+    for place in range(1, len(words)):
+        if words[place] in PREPOSITIONS:
+            return [place - 1, len(words) - 1]
+    return [len(words) - 1, *([0] if words[-1] in ("general", "martial", "laureate") else [])]
+
+
+def _verbal_spellings(words: Sequence[str], slots: list[str]) -> tuple[tuple[str, ...], ...]:
+    verbs = load_wordnet().lemmas(words[0], "VERB")
+    # *found out* is a form of *find out*, though *found* is a verb too.
+    listed = [v for v in verbs if load_wordnet().senses(" ".join([v, *words[1:]]), "VERB")]
+    verb = words[0] if words[0] in listed else (listed or verbs or [words[0]])[0]
+    rest = [
+        POSSESSIVE if word in POSSESSIVES and place < len(words) - 1 else slot
+        for place, (word, slot) in enumerate(zip(words, slots, strict=True))
+        if place and not (word in _PLACEHOLDERS and place < len(words) - 1)
+    ]
+    if len(rest) == 2 and rest[0] == ARTICLE:
+        # *make a mistake*, *made two mistakes*
+        return (f"v{verb}", *rest), (f"v{verb}", f"n{words[-1]}")
+    if words[-1] not in CLOSED_CLASSES and words[-1] not in PARTICLES and "the" not in words:
+        rest[-1] = f"n{words[-1]}"
+    return ((f"v{verb}", *rest),)
