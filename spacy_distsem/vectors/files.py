@@ -1,0 +1,186 @@
+"""Vector files: word2vec's text and binary formats, GloVe's, and fastText's `.vec`."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from spacy_distsem.coded import Vectors
+from spacy_distsem.errors import DistsemError
+from spacy_distsem.progress import track
+from spacy_distsem.storage import atomic_file
+from spacy_distsem.vectors.space import Space
+
+_BATCH = 5_000
+_HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,9})\s*")
+_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
+_TEXT_ROW = re.compile(rb".*[ \t][!-~]+\s*")
+_NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.I)
+_REMEDY = "Mend or delete that line, or get the file again."
+
+NumberedLine = tuple[int, bytes]
+
+
+def read_vectors(stream: BinaryIO, name: object) -> Space:
+    """Read a text file with or without a header, or a binary one. `name` is for messages."""
+    head = list(islice(stream, 100))
+    if head and head[0].startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise DistsemError(f"{name} is in UTF-16, but vector files are in UTF-8. Save it as UTF-8.")
+    head[:1] = [line.removeprefix(b"\xef\xbb\xbf") for line in head[:1]]
+    header = _HEADER.fullmatch(head[0]) if head else None
+    lines = (line for line in enumerate(chain(head, stream), 1) if line[1].strip())
+    if header is None:
+        return _read_text(lines, _commonest_width(head, name), name)
+    count, dim = map(int, header.groups())
+    if dim < 2:
+        raise DistsemError(f"{name}, line 1: the header gives {dim} dimensions, which is too few.")
+    if _is_binary(head[1:], dim):
+        space = _read_binary(b"".join([*head[1:], stream.read()]), dim, name)
+    else:
+        space = _read_text(islice(lines, 1, None), dim, name)
+    if len(space) != count:
+        raise DistsemError(
+            f"{name}, line 1: the header promises {count:,} words, but the file has "
+            f"{len(space):,}. If the file is complete, correct that number."
+        )
+    return space
+
+
+def _is_binary(lines: list[bytes], dim: int) -> bool:
+    if not (first := next(filter(bytes.strip, lines), None)):
+        return False
+    if _trailing_numbers(first) >= dim:
+        return False
+    values = b"".join(lines).partition(b" ")[2][: 4 * dim]
+    return bool(_CONTROL.search(values)) or not (values.isascii() or _TEXT_ROW.fullmatch(first))
+
+
+def _trailing_numbers(line: bytes) -> int:
+    fields = line.split()[1:]
+    return next((n for n, f in enumerate(fields[::-1]) if not _NUMBER.fullmatch(f)), len(fields))
+
+
+def _commonest_width(lines: list[bytes], name: object) -> int:
+    widths = Counter(map(_trailing_numbers, filter(bytes.strip, lines))).most_common(1)
+    if not widths or widths[0][0] < 2:
+        raise DistsemError(
+            f"{name} is not a vector file: from line 1 on, each line should be a word and its "
+            "numbers, with spaces between them. To make vectors from a corpus, run `distsem train`."
+        )
+    return widths[0][0]
+
+
+def _read_text(lines: Iterator[NumberedLine], dim: int, name: object) -> Space:
+    keys: list[NumberedLine] = []
+    values = bytearray()
+    for batch in track(iter(lambda: list(islice(lines, _BATCH)), []), "Reading vectors"):
+        split = [_split_row(line, dim, f"{name}, line {number}") for number, line in batch]
+        keys += [(number, key) for (number, _), (key, _) in zip(batch, split, strict=True)]
+        try:
+            values += _parse([numbers for _, numbers in split], dim).data
+        except ValueError:
+            for (number, _), (_, numbers) in zip(batch, split, strict=True):
+                _require_numbers(numbers.split(), dim, f"{name}, line {number}")
+            raise
+    return _checked(keys, np.frombuffer(values, np.float32).reshape(-1, dim), name, "line")
+
+
+def _parse(rows: list[bytes], dim: int) -> Vectors:
+    matrix = np.loadtxt(rows, np.float32, comments=None, ndmin=2, encoding="ascii")
+    return matrix.reshape(len(rows), dim)
+
+
+def _split_row(line: bytes, dim: int, place: str) -> tuple[bytes, bytes]:
+    """A row's key and its numbers. It is split from the right, since a key may hold spaces."""
+    line = line.strip()
+    if line.count(b" ") == dim and b"\t" not in line and b"  " not in line:
+        key, _, numbers = line.partition(b" ")
+        return key, numbers
+    key, *fields = line.rsplit(None, dim)
+    _require_numbers(fields, dim, place)
+    *others, last = key.split()
+    # `route 66` and `web 2.0` are keys, but not a word and a number written like the rest.
+    if others and _NUMBER.fullmatch(last) and _decimals(last) >= min(2, *map(_decimals, fields)):
+        raise DistsemError(f"{place} has more than the {dim} numbers of a vector. {_REMEDY}")
+    return key, b" ".join(fields)
+
+
+def _decimals(number: bytes) -> int:
+    return len(number.partition(b".")[2])
+
+
+def _require_numbers(fields: list[bytes], dim: int, place: str) -> None:
+    if len(fields) != dim:
+        raise DistsemError(f"{place} has {len(fields)} numbers, but a vector has {dim}. {_REMEDY}")
+    for field in fields:
+        if not _NUMBER.fullmatch(field):
+            shown = field[:40].decode(errors="replace")
+            raise DistsemError(
+                f"{place} has {shown!r} where one of its {dim} numbers should be. {_REMEDY}"
+            )
+
+
+def _read_binary(data: bytes, dim: int, name: object) -> Space:
+    keys: list[NumberedLine] = []
+    values = bytearray()
+    start = 0
+    while data[start : start + 16].strip():
+        space = data.find(b" ", start)
+        end = space + 1 + 4 * dim
+        if space < 0 or end > len(data):
+            raise DistsemError(f"{name} breaks off in entry {len(keys) + 1}. Get the file again.")
+        keys.append((len(keys) + 1, data[start:space].lstrip(b"\n")))
+        values += data[space + 1 : end]
+        start = end
+    return _checked(keys, np.frombuffer(values, "<f4").reshape(-1, dim), name, "entry")
+
+
+def _checked(keys: list[NumberedLine], vectors: Vectors, name: object, unit: str) -> Space:
+    numbers: dict[str, int] = {}
+    for number, key in keys:
+        try:
+            word = key.decode()
+        except UnicodeDecodeError:
+            raise DistsemError(
+                f"{name}, {unit} {number}: the word {key[:40].decode(errors='replace')!r} is not "
+                "in UTF-8. Save the file as UTF-8."
+            ) from None
+        if (first := numbers.setdefault(word, number)) != number:
+            raise DistsemError(
+                f"{name}, {unit} {number}: {word!r} is a duplicate of {unit} {first}. Delete one "
+                "of the two."
+            )
+    if len(faulty := np.flatnonzero(~np.isfinite(vectors).all(axis=1))):
+        raise DistsemError(
+            f"{name}, {unit} {keys[faulty[0]][0]}: the vector of {list(numbers)[faulty[0]]!r} "
+            f"holds nan or infinity. Delete that {unit}, or train the vectors again."
+        )
+    return Space(list(numbers), vectors)
+
+
+def write_vectors(space: Space, path: str | Path, *, binary: bool = False) -> None:
+    """Write word2vec's text or binary format, from which every value reads back exactly.
+
+    Spaces in keys become `_`, since other programs cannot read them.
+    """
+    keys = [re.sub(rb"\s", b"_", word.encode()) for word in space.words]
+    if len(set(keys)) < len(keys):
+        key = Counter(keys).most_common(1)[0][0].decode()
+        raise DistsemError(f"Two words would both be written as {key!r}. Remove one of them.")
+    with atomic_file(path) as partial, partial.open("wb") as file:
+        file.write(b"%d %d\n" % (len(space), space.dim))
+        for start in track(range(0, len(space), _BATCH), "Writing vectors"):
+            batch = slice(start, start + _BATCH)
+            rows = _encoded(space.vectors[batch].astype("<f4"), binary)
+            file.writelines(b"%b %b\n" % entry for entry in zip(keys[batch], rows, strict=True))
+
+
+def _encoded(vectors: Vectors, binary: bool) -> Iterable[bytes]:
+    if binary:
+        return (row.tobytes() for row in vectors)
+    template = b" ".join([b"%.9g"] * vectors.shape[1])
+    return (template % tuple(row) for row in vectors.tolist())
