@@ -1,0 +1,106 @@
+"""The figures of `analyze` and `evaluate agreement`."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from spacy_distsem.reporting import charts
+from spacy_distsem.reporting.figures import Figure, file_stem
+from spacy_distsem.reporting.scatter import labelled_plot, word_map
+from spacy_distsem.reporting.theme import EMPTY, MOST_GROUPS, OTHER
+from spacy_distsem.results import Record
+
+MAP_NOTE = (
+    "A t-SNE map. Near {0}s are alike in meaning; distances between far groups mean little. "
+    "Labels that do not fit are left out."
+)
+_SIGNIFICANT = 0.05
+_MOST_ROWS, _MOST_COLUMNS = 60, 30
+_LABELS_ON_USES = 150
+
+
+def map_figures(record: Record) -> Iterator[Figure]:
+    """The map, coloured by each analysed column."""
+    if "map" not in record.tables:
+        return
+    by = record.settings["by"]
+    places = charts.pick(record.tables["map"], point="point", label="word", x="x", y="y")
+    for column, rows in record.tables["map_values"].groupby("column", sort=False):
+        values = rows["value"].replace("", EMPTY)
+        sizes = rows["count"].groupby(values).sum().sort_values(ascending=False, kind="stable")
+        groups = [name for name in sizes.index if name != EMPTY]
+        if len(groups) > MOST_GROUPS:
+            groups[MOST_GROUPS - 1 :] = [OTHER]
+        groups += [EMPTY] * (EMPTY in sizes)
+        points = rows[["point", "count"]].assign(group=values.where(values.isin(groups), OTHER))
+        points = points.merge(places, on="point")
+        spec = word_map(points, groups, labels=len(places) if by == "word" else _LABELS_ON_USES)
+        title = f"{by.capitalize()}s by {column}"
+        yield Figure(file_stem("map", str(column)), title, MAP_NOTE.format(by), spec)
+
+
+def association_figures(record: Record) -> Iterator[Figure]:
+    """Correspondence analysis and residuals, for each column."""
+    classes = record.settings["class_column"]
+    for column, cells in record.tables["residuals"].groupby("column", sort=False):
+        points = record.tables["correspondence"].loc[lambda table: table["column"] == column]  # noqa: B023
+        inertia = record.tables["inertia"].loc[lambda table: table["column"] == column]  # noqa: B023
+        if len(inertia):
+            yield _correspondence(points, list(inertia["share"]), classes, str(column))
+        stars = np.where(cells["p_value"] <= _SIGNIFICANT, "*", "")
+        table = charts.pick(cells, row="class", column="value", value="residual", count="count")
+        table["text"] = table["value"].map("{:.1f}".format).replace("-0.0", "0.0") + stars
+        table, cut = _largest(table)
+        yield Figure(
+            file_stem("residuals", str(column)),
+            f"Classes against {column}",
+            "Blue: more than expected. Brown: fewer. Residuals allow for recurring words, and * "
+            f"marks p ≤ {_SIGNIFICANT} over the whole table.{cut}",
+            charts.heatmap(table, ("", ""), "Residual", limit=4),
+        )
+
+
+def _correspondence(points: pd.DataFrame, shares: list[float], classes: str, column: str) -> Figure:
+    axes = [f"Dimension {n} ({share:.0%} of inertia)" for n, share in enumerate(shares[:2], 1)]
+    points = points.sort_values(["kind", "count"], ascending=[True, False])
+    table = charts.pick(points, label="label", x="x", y="y")
+    table["group"] = np.where(points["kind"] == "class", classes, column)
+    note = "Classes lie towards the values that they favour."
+    if len(shares) > 1:
+        spec = labelled_plot(table, [classes, column], axes=(axes[0], axes[1]))
+    else:
+        note += " This table has only one dimension."
+        table = charts.pick(table, name="label", value="x", group="group")
+        # A class may be called the same as a value, and still needs its own line.
+        table.loc[table["name"].duplicated(), "name"] += " "
+        spec = charts.intervals(table.sort_values("value"), axes[0], reference=0)
+    title = f"Correspondence analysis of classes and {column}"
+    return Figure(file_stem("correspondence", column), title, note, spec)
+
+
+def confusion_figures(record: Record) -> Iterator[Figure]:
+    """The confusion table of two labellings."""
+    first, second = record.settings["columns"]
+    wide = record.tables["confusion"]
+    counts = wide.iloc[:, 1:].to_numpy()
+    table = pd.DataFrame(
+        {
+            "row": np.repeat(wide.iloc[:, 0].to_numpy(), counts.shape[1]),
+            "column": np.tile(wide.columns[1:], len(counts)),
+            "count": counts.ravel(),
+            "value": (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).ravel(),
+        }
+    )
+    table, cut = _largest(table.assign(text=table["count"].astype(str).replace("0", "")))
+    note = f"Rows of the table. The colour is the share of each label in {first}.{cut}"
+    spec = charts.heatmap(table, (first, second), "Share")
+    yield Figure("confusion", f"{first} against {second}", note, spec)
+
+
+def _largest(cells: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """As many cells as can be read, and a sentence if that is not all."""
+    kept = cells
+    for side, most in ("row", _MOST_ROWS), ("column", _MOST_COLUMNS):
+        kept = kept[kept[side].isin(cells.groupby(side)["count"].sum().nlargest(most).index)]
+    return kept, " Only the commonest labels are drawn." if len(kept) < len(cells) else ""
