@@ -158,7 +158,7 @@ def describe_lexicon(classes: LexiconClasses) -> Result[Classes]:
         "is only a guide. Code some rows and give their table too."
     ]
     if len(table) == 1:
-        doubts.append("The lexicon has one class only, so every tagged word will get it.")
+        doubts.append("The lexicon has one class only, so only the words that it lists are tagged.")
     return Result(
         command="teach",
         value=classes,

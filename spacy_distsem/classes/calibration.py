@@ -6,20 +6,19 @@ from numpy.typing import NDArray
 from spacy_distsem.classes.learners import fit_blend, log_softmax
 from spacy_distsem.coded import Mask, Vectors
 
-UNCHANGED = np.array([0, 1, 0], np.float32)
 _BINS = 10
+_PULL = 20
 
 
 def fit_calibration(
-    chances: Vectors,
-    clue: NDArray[np.generic],
-    right: Mask,
-    *,
-    usual: Vectors = UNCHANGED,
-    pull: float = 1,
+    chances: Vectors, clue: NDArray[np.generic], right: Mask, usual: Vectors
 ) -> Vectors:
-    """Learn from held-out `chances` (rows, labels), and one more `clue` to when they are right."""
-    return fit_blend(_signs(chances, clue), right.astype(np.int64), usual, pull=pull)
+    """Learn from held-out `chances` (rows, labels), and one more `clue` to when they are right.
+
+    The result weighs a constant, the best chance's log odds and the clue. With few rows it stays
+    near the `usual` weights.
+    """
+    return fit_blend(_signs(chances, clue), right.astype(np.int64), usual, pull=_PULL)
 
 
 def calibrated(chances: Vectors, clue: NDArray[np.generic], calibration: Vectors) -> Vectors:
@@ -38,6 +37,6 @@ def calibration_error(confidence: Vectors, right: Mask) -> float:
 def _signs(chances: Vectors, clue: NDArray[np.generic]) -> Vectors:
     """Scores for two classes, wrong and right."""
     best = np.clip(chances.max(axis=1), 0.001, 0.999)
-    signs = np.zeros((len(best), 2, len(UNCHANGED)), np.float32)
+    signs = np.zeros((len(best), 2, 3), np.float32)
     signs[:, 1] = np.stack([np.ones_like(best), np.log(best / (1 - best)), clue], axis=1)
     return signs

@@ -16,6 +16,7 @@ Hashes = NDArray[np.uint64]
 
 _AROUND = (*range(-12, 0), *range(1, 13))
 _SHARED_RUN = 8
+_BLOCK = 50_000
 
 
 def mix(*columns: NDArray[np.integer]) -> Hashes:
@@ -33,6 +34,10 @@ def _hashes(strings: Coded) -> Hashes:
 
 def fingerprints(uses: Uses, pos: Positions | None = None) -> Hashes:
     """A hash of each node and the tokens around it in its sentence; for a lone word, of `pos`."""
+    if len(uses) > _BLOCK:
+        blocks = (slice(low, low + _BLOCK) for low in range(0, len(uses), _BLOCK))
+        parts = [fingerprints(uses.take(b), None if pos is None else pos[b]) for b in blocks]
+        return np.concatenate(parts)
     around = _hashes(tokens_around(uses, _AROUND)).reshape(len(_AROUND), -1)
     alone = ~around.any(axis=0)
     return mix(_hashes(uses.nodes), *around, np.where(alone, 0 if pos is None else pos, 0))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from spacy_distsem.classes.base import KIND, Classes, Tags
 from spacy_distsem.classes.blockwise import tag_in_blocks
@@ -21,7 +22,7 @@ from spacy_distsem.defaults import LANG, SEED
 from spacy_distsem.lexicon.lookup import ANY_POS, Lookup
 from spacy_distsem.lexicon.semantic import TEMPLATE, Lexicon, supersense_lexicon
 from spacy_distsem.lexicon.tagger import TAG_COLUMNS, pos_shares
-from spacy_distsem.lexicon.wordnet import load_wordnet
+from spacy_distsem.lexicon.wordnet import OPEN_CLASSES, load_wordnet
 from spacy_distsem.storage import Bundle
 from spacy_distsem.text.closed_classes import CLOSED_CLASSES
 from spacy_distsem.text.keys import word_key
@@ -32,9 +33,11 @@ from spacy_distsem.vectors.space import Space, unit_rows
 METHOD = "lexicon"
 # How often the right label is among those listed for the word; see docs/teaching.md.
 _LISTED_RIGHT = 0.88
-_CONTEXT_WEIGHT = 4
+_CONTEXT_WEIGHT = 5
 _WORD_WEIGHT = 6
-_GRAMMAR_WEIGHT = 10
+_GRAMMAR_WEIGHT = 30
+# A table's rows were chosen by the user, so they need less cover than a word of running text.
+_ROW_COVER, _MAYBE_COVERED, _TEXT_COVER = 0.05, 0.3, 0.6
 _GRAMMATICAL = [TAG_COLUMNS[tag] for tag in ("ADP", "CCONJ", "DET", "PART", "SCONJ")]
 _NAMES_AND_NUMBERS = [TAG_COLUMNS["PROPN"], TAG_COLUMNS["NUM"]]
 
@@ -82,12 +85,14 @@ class LexiconClasses(Classes):
         return True
 
     def tag(self, uses: Uses, *, evidence: bool = False) -> Tags:
-        return tag_in_blocks(uses, self.labels, lambda block: self._tag(block, 0.05, evidence))
+        return tag_in_blocks(
+            uses, self.labels, lambda block: self._tag(block, _ROW_COVER, evidence)
+        )
 
     def tag_text(self, uses: Uses) -> Tags:
-        return tag_in_blocks(uses, self.labels, lambda block: self._tag(block, 0.5, False))
+        return tag_in_blocks(uses, self.labels, lambda block: self._tag(block, _TEXT_COVER, False))
 
-    def read(self, uses: Uses, shares: Vectors, *, least_cover: float = 0.05) -> Reading:
+    def read(self, uses: Uses, shares: Vectors, *, least_cover: float = _ROW_COVER) -> Reading:
         """Weigh every label for each use, given its `pos_shares`.
 
         A use gets none if it is less than `least_cover` likely to have a part of speech that the
@@ -95,12 +100,8 @@ class LexiconClasses(Classes):
         """
         weights = self._lookup.weights(uses, shares)
         listed = np.diff(weights.indptr) > 0
-        rows = np.repeat(np.arange(len(uses)), np.diff(weights.indptr))
-        entries = np.full(len(uses), -1)
-        loudest_last = np.argsort(weights.data, kind="stable")
-        entries[rows[loudest_last]] = weights.indices[loudest_last]
         cover = np.where(shares.any(axis=1), shares @ self.covered, 1)
-        cover[listed & (self._lookup.columns[entries] == ANY_POS)] = 1
+        cover[weights @ self._lookup.unconditional > 0] = 1
         wanted = cover >= least_cover
 
         prior = (weights @ self.lexicon.shares).tocoo()
@@ -113,7 +114,10 @@ class LexiconClasses(Classes):
         chances = np.zeros((len(uses), len(self.labels)), np.float32)
         chances[rows, labels] = _LISTED_RIGHT * odds / np.bincount(rows, odds)[rows]
 
-        rest = np.flatnonzero(wanted & ~listed & (uses.end > uses.start))
+        entries = self._sources(weights, chances.argmax(axis=1))
+
+        # With one class there is nothing to choose between: the lexicon is then a word list.
+        rest = np.flatnonzero(wanted & ~listed & (uses.end > uses.start) & (len(self.labels) > 1))
         chances[rest], entries[rest] = self._extend(
             uses.nodes.ids[rest], vectors[rest], shares[rest]
         )
@@ -151,6 +155,16 @@ class LexiconClasses(Classes):
         for row in np.flatnonzero((reading.entries < 0) & reading.chances.any(axis=1)).tolist():
             texts[row] = f"not listed; commonest for {UNIVERSAL_TAGS[shares[row].argmax()]}"
         return reading.chances, texts
+
+    def _sources(self, weights: csr_array, labels: Positions) -> Positions:
+        """The entry that does most for each use's label, or -1."""
+        sources = np.full(len(labels), -1)
+        if weights.nnz:
+            rows = np.repeat(np.arange(len(labels)), np.diff(weights.indptr))
+            support = weights.data * self.lexicon.shares[weights.indices, labels[rows]]
+            strongest_last = np.argsort(support, kind="stable")
+            sources[rows[strongest_last]] = weights.indices[strongest_last]
+        return sources
 
     def _extend(self, nodes: Ids, vectors: Vectors, shares: Vectors) -> tuple[Vectors, Positions]:
         assert self.calibration is not None
@@ -201,7 +215,7 @@ class LexiconClasses(Classes):
 
     @cached_property
     def covered(self) -> Vectors:
-        """1 for each part of speech that the lexicon deals with."""
+        """1 for each part of speech that the lexicon deals with, and less where that is a guess."""
         tags = set(self.lexicon.pos) - {"", TEMPLATE}
         bare = [w for w, pos in zip(self.lexicon.words, self.lexicon.pos, strict=True) if not pos]
         if bare:
@@ -213,7 +227,12 @@ class LexiconClasses(Classes):
             tags |= common or set(UNIVERSAL_TAGS)
         if "NOUN" in tags:
             tags.add("PROPN")
-        return np.array([tag in tags for tag in UNIVERSAL_TAGS], np.float32)
+        maybe = dict.fromkeys(OPEN_CLASSES if bare else (), _MAYBE_COVERED)
+        return np.array([tag in tags or maybe.get(tag, 0) for tag in UNIVERSAL_TAGS], np.float32)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """spaCy's worker processes get a copy without the caches, which cannot be sent."""
+        return self.from_bundle, (self.to_bundle(),)
 
     def to_bundle(self) -> Bundle:
         assert self.calibration is not None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spacy_distsem.classes.calibration import UNCHANGED, fit_calibration
+from spacy_distsem.classes.calibration import fit_calibration
 from spacy_distsem.classes.learners import log_softmax
 from spacy_distsem.classes.use_vectors import word_vectors
 from spacy_distsem.coded import Coded, Positions, Vectors
@@ -16,6 +16,7 @@ _NEIGHBOURS = 12
 _SHARPNESS = 12
 _MOST_VOTERS = 10_000
 _MOST_TRIALS = 2000
+_USUAL_CALIBRATION = np.array([0, 0.7, 1], np.float32)
 
 
 @dataclass(frozen=True)
@@ -79,13 +80,13 @@ class Extension:
 
     def calibrate(self, *, seed: int) -> tuple[Vectors, float]:
         """Guess listed words as if they were unlisted: the calibration, and the accuracy."""
-        if len(self.entries) < 2:
-            return UNCHANGED, float("nan")
+        if len(self.entries) < 2 or len(self._lexicon.labels) < 2:
+            return _USUAL_CALIBRATION, float("nan")
         trials = np.random.default_rng(seed).permutation(len(self.entries))[:_MOST_TRIALS]
         guesses = self.guess(self.vectors[trials], self._columns[trials], self._rows[trials])
         listed = self._lexicon.shares[self.entries[trials]].toarray().argmax(axis=1)
         right = guesses.shares.argmax(axis=1) == listed
-        calibration = fit_calibration(guesses.shares, guesses.closeness, right)
+        calibration = fit_calibration(guesses.shares, guesses.closeness, right, _USUAL_CALIBRATION)
         return calibration, float(right.mean())
 
     def _voters_for(self, column: int) -> tuple[Positions, Vectors]:

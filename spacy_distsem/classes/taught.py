@@ -101,7 +101,7 @@ class TaughtClasses(Classes):
                     backed = known & (features.listed[np.arange(len(rows)), best] > 0.05)
                     use_entry = backed & ((features.identity < 0) | (texts[rows] == ""))
                     texts[rows[use_entry]] = entries[use_entry]
-                texts[rows[coded >= 0]] = "coded by you"
+                texts[rows[coded >= 0]] = "your label"
         return chances, texts.tolist() if evidence else None
 
     def _about(self, uses: Uses, shares: Vectors) -> Mask:
@@ -116,9 +116,13 @@ class TaughtClasses(Classes):
         coded[TAG_COLUMNS["PROPN"]] = coded[TAG_COLUMNS["NOUN"]]
         covered = coded[:NO_POS]
         if describer.lexicon is not None and not experts.coded_labels.all():
-            covered = covered | (describer.lexicon.covered > 0)
+            covered = covered | (describer.lexicon.covered == 1)
         about: Mask = (shares @ covered >= _LEAST_COVER) | ~shares.any(axis=1) | coded[NO_POS]
         return about
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """spaCy's worker processes get a copy without the caches, which cannot be sent."""
+        return self.from_bundle, (self.to_bundle(),)
 
     def to_bundle(self) -> Bundle:
         describer = self.describer
@@ -133,7 +137,7 @@ class TaughtClasses(Classes):
             "weights": self.weights,
             "calibration": self.calibration,
             "projection": describer.projection,
-            "prototypes": describer.prototypes,
+            "name_maps": describer.name_maps,
         }
         parts = {
             "experts": Bundle("experts", arrays=vars(self.experts)),
@@ -159,7 +163,7 @@ class TaughtClasses(Classes):
             meta["names"],
             meta["identities"],
             arrays["projection"],
-            arrays["prototypes"],
+            arrays["name_maps"],
         )
         experts = Experts(**parts["experts"].arrays)
         examples = Examples(parts["examples"].meta["quotes"], **parts["examples"].arrays)

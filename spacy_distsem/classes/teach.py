@@ -28,8 +28,7 @@ from spacy_distsem.vectors.space import Space
 _MANY_ROWS = 2000
 _MOST_BLEND_CELLS = 500_000
 _IMPOSSIBLE = -1e4
-_PULL = 2
-_CALIBRATION_PULL = 20
+_PULL = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,15 +145,20 @@ class _Trial:
         rows = rows[: _MOST_BLEND_CELLS // self._opinions.shape[1]]
         possible = rows[self._possible[rows]]
         usual = np.array([*USUAL_WEIGHTS.values(), _IMPOSSIBLE], np.float32)
-        weights = fit_blend(self._opinions[possible], self._truth[possible], usual, pull=_PULL)[:-1]
+        opinions, truth = self._opinions[possible], self._truth[possible]
+        # Holding a row out makes its own label look rarer. A negative weight could exploit that,
+        # and flatter the estimate, so such an opinion is silenced instead.
+        while (weights := fit_blend(opinions, truth, usual, pull=_PULL)[:-1]).min() < -1e-3:
+            opinions[..., weights.argmin()] = usual[weights.argmin()] = 0
         chances = self._blended(rows, weights)
         # A new word may well have a label that has not been coded yet; how often, the folds show.
+        # The fewer the rows, the more the blend flatters itself.
         missing = (len(rows) - len(possible) + 1) / (len(rows) + 1)
-        usual = np.array([-0.1 - 3 * missing, 0.9, 4 * missing], np.float32)
-        right = (chances.argmax(axis=1) == self._truth[rows]) & self._possible[rows]
-        return weights, fit_calibration(
-            chances, self.seen[rows], right, usual=usual, pull=_CALIBRATION_PULL
+        usual = np.array(
+            [-0.1 - 3 * missing, 0.92 * len(rows) / (len(rows) + 10), 4 * missing], np.float32
         )
+        right = (chances.argmax(axis=1) == self._truth[rows]) & self._possible[rows]
+        return weights, fit_calibration(chances, self.seen[rows], right, usual)
 
     def chances(self) -> Vectors | None:
         """Each row's probabilities, with a blend that was also fitted without its fold."""

@@ -12,14 +12,14 @@ from spacy_distsem.coded import Mask, Positions, Vectors, ranges
 
 # What each of `Experts.opinions` tends to be worth. With few coded rows the blend stays near this.
 USUAL_WEIGHTS = {
-    "word": 0.6,
-    "use": 1.2,
-    "network": 0.25,
-    "same word": 1.0,
-    "same word in context": 1.0,
-    "part of speech": 0.3,
-    "name": 0.7,
-    "typical": 3.0,
+    "word": 0.9,
+    "use": 0.9,
+    "network": 0.15,
+    "same word": 0.8,
+    "same word in context": 0.8,
+    "part of speech": 2.5,
+    "typical": 2.5,
+    "spread": 0.45,
     "lexicon": 0.5,
     "lexicon for a new word": 0.2,
 }
@@ -122,9 +122,9 @@ class Experts:
         totals = counts.sum(axis=1, keepdims=True)
         yield counts / (totals + 1)
         yield self._in_context(features)
-        yield np.log(self.pos_counts + 0.1)[features.pos]
-        yield np.sqrt(features.named) / (totals + 1)
+        yield (self.pos_counts > 0).astype(np.float32)[features.pos]
         yield features.typical / (totals + 1) ** 0.5
+        yield np.log(np.maximum(features.spread, 0) + 0.05) / (totals + 1) ** 0.5
         listed = np.log(features.listed + 0.01)
         yield listed
         yield listed * (totals == 0)

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from spacy_distsem.classes.lexicon_classes import LexiconClasses, Reading
+from spacy_distsem.classes.teach_names import LabelNames, name_maps, with_constant
 from spacy_distsem.classes.teach_words import (
-    LabelNames,
     Word,
     concepts_of,
     sparse_features,
@@ -43,6 +43,7 @@ class Features:
         likeness: A unit vector for finding similar uses.
         named: For each label, the chance that WordNet puts the word under the label's name.
         typical: For each label, how near the word's vector is to such words and to the name.
+        spread: `named` as the word's vector alone predicts it.
         listed: For each label, its chance by the lexicon.
         pos: The likeliest part of speech, as a column of `pos_shares`, or `NO_POS`.
         identity: The word's number among the coded words, or -1.
@@ -54,6 +55,7 @@ class Features:
     likeness: Vectors
     named: Vectors
     typical: Vectors
+    spread: Vectors
     listed: Vectors
     pos: Positions
     identity: Positions
@@ -84,7 +86,7 @@ class Describer:
         names: The sparse features of the coded words.
         identities: The coded words.
         projection: Shortens the vectors of neighbouring tokens.
-        prototypes: Shape (open classes + 1, labels, dim), for `Features.typical`.
+        name_maps: See `teach_names.name_maps`.
     """
 
     labels: list[str]
@@ -95,7 +97,7 @@ class Describer:
     names: list[str]
     identities: list[str]
     projection: Vectors
-    prototypes: Vectors
+    name_maps: Vectors
 
     @classmethod
     def of(
@@ -118,17 +120,8 @@ class Describer:
         vectors = word_vectors(Coded.of(common), space)
         weighted = vectors * np.arange(1, len(common) + 1, dtype=np.float32)[:, None] ** -0.25
         projection = np.linalg.eigh(weighted.T @ weighted)[1][:, -_NEIGHBOUR_DIM:].copy()
-
-        label_names = LabelNames(labels)
-        prototypes = np.zeros((len(OPEN_CLASSES) + 1, len(labels), space.dim), np.float32)
-        for form, vector in zip(common, vectors, strict=True) if english and label_names else ():
-            if (pos := load_wordnet().likeliest_pos(form)) in OPEN_CLASSES:
-                chances = label_names.chances(pos, *concepts_of(Word(form, form, pos)))
-                for label in chances.nonzero()[0]:
-                    prototypes[OPEN_CLASSES.index(pos), label] += chances[label] * vector
-        own = word_vectors(Coded.of(" ".join(words) for words in label_names.words), space)
-        prototypes = unit_rows(prototypes) + 0.5 * own
-        return cls(labels, lang, space, encoder, lexicon, names, identities, projection, prototypes)
+        maps = name_maps(labels, space, english=english)
+        return cls(labels, lang, space, encoder, lexicon, names, identities, projection, maps)
 
     def describe(self, uses: Uses, shares: Vectors) -> tuple[Features, Reading | None]:
         """The uses' features, given their `pos_shares`, and the lexicon's reading of them."""
@@ -136,21 +129,21 @@ class Describer:
         supersenses, named, columns, values = zip(*map(self._word_features, words), strict=True)
         spellings = Coded.of([word.form for word in words] + [word.lemma for word in words])
         vectors = unit_rows(word_vectors(spellings, self.space).reshape(2, len(words), -1).sum(0))
-        typical = (vectors @ self.prototypes.transpose(0, 2, 1))[
-            [OPEN_CLASSES.index(w.pos) if w.pos in OPEN_CLASSES else -1 for w in words],
-            np.arange(len(words)),
-        ]
+        kinds = [OPEN_CLASSES.index(w.pos) if w.pos in OPEN_CLASSES else -1 for w in words]
+        typical, spread = (with_constant(vectors) @ self.name_maps)[:, kinds, np.arange(len(words))]
         offsets = offsets_of([len(each) for each in columns])
         parts = np.concatenate(values), np.concatenate(columns), offsets
         sparse = csr_array(parts, (len(words), len(self.names)))[which]
         pos = np.array([TAG_COLUMNS.get(word.pos, NO_POS) for word in words])
-        word = np.hstack([vectors, supersenses, np.eye(NO_POS + 1, dtype=np.float32)[pos]])[which]
+        word = np.hstack([1.2 * vectors, supersenses, np.eye(NO_POS + 1, dtype=np.float32)[pos]])[
+            which
+        ]
         # The last column, for no part of speech, would say nothing.
         word[:, -1] = 0.4 * uses.nodes.apply(lambda node: node[:1].isupper(), np.float32)
 
         around = context_vectors(uses, self.space)
         encoded = [] if self.encoder is None else [encoder_vectors(uses, self.encoder)]
-        likeness = unit_rows(np.hstack([word[:, : self.space.dim], 0.6 * around, *encoded]))
+        likeness = unit_rows(np.hstack([vectors[which], 0.6 * around, *encoded]))
         context = [around, 0.5 * shares, *self._neighbours(uses), *(3 * each for each in encoded)]
         listed = np.zeros((len(uses), len(self.labels)), np.float32)
         reading = None
@@ -161,7 +154,7 @@ class Describer:
             ours, theirs = self._shared_labels
             listed[:, ours] = reading.chances[:, theirs]
         identity = np.array([self._identity_numbers.get(word.identity, -1) for word in words])
-        by_label = np.array(named)[which], typical[which], listed
+        by_label = np.array(named)[which], typical[which], spread[which], listed
         features = Features(
             word, sparse, np.hstack(context), likeness, *by_label, pos[which], identity[which]
         )
@@ -198,7 +191,8 @@ class Describer:
                 columns[n]: v for n, v in sparse_features(word, synsets).items() if n in columns
             }
             return (
-                np.sqrt([supersenses.get(name, 0) for name in all_supersenses], dtype=np.float32),
+                0.6
+                * np.sqrt([supersenses.get(name, 0) for name in all_supersenses], dtype=np.float32),
                 label_names.chances(word.pos, supersenses, synsets),
                 np.array(list(known), np.int32),
                 np.array(list(known.values()), np.float32),

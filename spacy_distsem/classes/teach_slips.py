@@ -54,12 +54,9 @@ def _typo(first: list[str], second: list[str]) -> bool:
     longest = max(len(one), len(other))
     if longest < _SHORTEST_TYPO or not (one + other).isalpha() or abs(len(one) - len(other)) > 1:
         return False
-    wordnet = load_wordnet()
-    if (
-        wordnet.polysemy(one)
-        and wordnet.polysemy(other)
-        and wordnet.lemma(one) != wordnet.lemma(other)
-    ):
+    if one.removesuffix("s") == other.removesuffix("s"):
+        return True
+    if all(map(load_wordnet().polysemy, (one, other))):
         return False  # two real words, like *motion* and *emotion*
     blocks = SequenceMatcher(None, one, other).get_matching_blocks()
     return sum(block.size for block in blocks) >= longest - 1

@@ -2,19 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import lru_cache
 from math import hypot
 from typing import NamedTuple
 
-import numpy as np
-
-from spacy_distsem.coded import Vectors
 from spacy_distsem.lexicon.wordnet import OPEN_CLASSES, load_wordnet
 from spacy_distsem.text.keys import word_key
 
 _RARE_SENSE = 0.02
-_SENSES_OF_A_NAME = 3
 
 
 class Word(NamedTuple):
@@ -62,51 +57,9 @@ def sparse_features(word: Word, synsets: dict[int, float]) -> dict[str, float]:
     """Named features. Each kind has a length that sets how far it is trusted."""
     length = hypot(*synsets.values())
     return {
-        f"lemma {word.identity}": 0.7,
-        f"form {word.form} {word.pos}": 0.4,
-        f"start {word.form[:4]}": 0.25,
-        f"end {word.form[-3:]}": 0.25,
-        **{f"under {synset}": chance / length for synset, chance in synsets.items()},
+        f"lemma {word.identity}": 0.85,
+        f"form {word.form} {word.pos}": 0.5,
+        f"start {word.form[:4]}": 0.3,
+        f"end {word.form[-3:]}": 0.3,
+        **{f"under {synset}": 1.2 * chance / length for synset, chance in synsets.items()},
     }
-
-
-class LabelNames:
-    """Reads labels as words: `FOOD` or `temperature` names a supersense or a WordNet synset."""
-
-    def __init__(self, labels: list[str]) -> None:
-        wordnet = load_wordnet()
-        self.words = [re.findall(r"[^\W\d_]{3,}", label.lower()) for label in labels]
-        self._supersenses: dict[str, list[int]] = defaultdict(list)
-        self._synsets: dict[int, list[int]] = defaultdict(list)
-        self._names_supersense = np.zeros(len(labels), bool)
-        for label, words in enumerate(self.words):
-            lemmas = {wordnet.lemma(word, "NOUN") for word in words} | set(words)
-            for supersense in wordnet.supersense_names:
-                if supersense.partition(".")[2] in lemmas:
-                    self._supersenses[supersense].append(label)
-                    self._names_supersense[label] = True
-            for synset in set(_first_senses(lemmas)):
-                self._synsets[synset].append(label)
-
-    def __bool__(self) -> bool:
-        return bool(self._supersenses or self._synsets)
-
-    def chances(
-        self, pos: str, supersenses: dict[str, float], synsets: dict[int, float]
-    ) -> Vectors:
-        """How likely a word with these `concepts_of` is to be what each label names."""
-        chances = np.zeros(len(self.words), np.float32)
-        for synset in synsets.keys() & self._synsets.keys():
-            for label in self._synsets[synset]:
-                chances[label] = max(chances[label], synsets[synset])
-        if pos in ("NOUN", "VERB"):
-            chances[self._names_supersense] = 0
-        for supersense, chance in supersenses.items():
-            for label in self._supersenses.get(supersense, ()):
-                chances[label] += chance
-        return chances
-
-
-def _first_senses(lemmas: Iterable[str]) -> list[int]:
-    senses = (load_wordnet().senses(lemma, pos) for lemma in lemmas for pos in OPEN_CLASSES)
-    return [synset for each in senses for synset, _ in each[:_SENSES_OF_A_NAME]]

@@ -42,11 +42,15 @@ class Lookup:
 
     Attributes:
         columns: Each entry's part of speech, as its column in `pos_shares`, or `ANY_POS`.
+        unconditional: The entries that hold whatever a token's own part of speech: those without
+            one, and those of several words.
     """
 
     def __init__(self, lexicon: Lexicon, *, english: bool) -> None:
         self._lexicon, self._english = lexicon, english
         self.columns = np.array([TAG_COLUMNS.get(pos, ANY_POS) for pos in lexicon.pos])
+        several = [" " in word or "-" in word for word in lexicon.words]
+        self.unconditional = (self.columns == ANY_POS) | several
         self._entries: dict[str, list[int]] = {}
         for entry, (word, pos) in enumerate(zip(lexicon.words, lexicon.pos, strict=True)):
             if pos != TEMPLATE:

@@ -23,6 +23,8 @@ from spacy_distsem.wording import counted, listed
 TEMPLATE = "template"
 _WORD_COLUMNS = ("word", "lemma", "term", "node", "token", "form", "entry", "phrase")
 _LABEL_COLUMNS = ("label", "class", "tag", "category", "cluster", "semantic class", "supersense")
+# USAS lists a word's commonest tag first. In a plain table the order may mean nothing.
+_USAS_STEEPNESS, _PLAIN_STEEPNESS = 2.0, 0.25
 _USAS_CORE = re.compile(r"[A-Z]\d+(\.\d+)*")
 
 
@@ -125,9 +127,8 @@ def supersense_lexicon() -> Lexicon:
     return Lexicon.of(entries())
 
 
-def _ranked(labels: Iterable[str]) -> dict[str, float]:
-    """Lexicons list a word's commonest meaning first."""
-    return {label: rank**-2.0 for rank, label in enumerate(dict.fromkeys(labels), 1)}
+def _ranked(labels: Iterable[str], steepness: float) -> dict[str, float]:
+    return {label: rank**-steepness for rank, label in enumerate(dict.fromkeys(labels), 1)}
 
 
 def _parts_of_speech(table: Table, notes: list[str]) -> list[str]:
@@ -168,7 +169,7 @@ def _plain_entries(table: Table, notes: list[str]) -> Iterator[Entry]:
     given: dict[tuple[str, str], list[str]] = {}
     for row in _complete_rows(table, word_column, label_column, notes):
         given.setdefault((words[row].lower(), pos[row]), []).append(labels[row])
-    return (Entry(word, tag, _ranked(own)) for (word, tag), own in given.items())
+    return (Entry(word, tag, _ranked(own, _PLAIN_STEEPNESS)) for (word, tag), own in given.items())
 
 
 def _is_vague(entry: str) -> bool:
@@ -196,7 +197,7 @@ def _usas_entries(table: Table, full_tags: bool, notes: list[str]) -> Iterator[E
             vague.append(table.line(row))
             continue
         labels = own if full_tags else [m[0] if (m := _USAS_CORE.match(t)) else t for t in own]
-        yield Entry(words[row], pos[row], _ranked(labels), tags[row])
+        yield Entry(words[row], pos[row], _ranked(labels, _USAS_STEEPNESS), tags[row])
     if vague:
         notes.append(
             f"{Path(table.name).name}: left out {counted(len(vague), 'line')} that would match any "
