@@ -1,20 +1,23 @@
 """One ordered map over shards: in this process, on local processes or on a Dask cluster."""
 
+import errno
 import hashlib
 import multiprocessing
 import shutil
 import time
+import uuid
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import metadata
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 from spacy_distsem.errors import DistsemError, require_at_least
+from spacy_distsem.storage import atomic_file
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -28,24 +31,52 @@ _SECONDS_TO_CONNECT = 10
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
+class InterruptedRunError(DistsemError):
+    """The workers or the disk failed, and the input did not, so the run can be resumed."""
+
+
 @dataclass
 class Checkpoints(Generic[R]):
     """The results of finished shards, kept until the whole run has succeeded.
 
     Attributes:
-        reused: How many shards this run has taken over from an interrupted one.
+        taken: The numbers of the shards that this run has taken over from an interrupted one.
     """
 
     folder: Path
     encode: Callable[[R], bytes]
     decode: Callable[[bytes], R]
-    reused: int = 0
+    taken: set[int] = field(default_factory=set)
+
+    @property
+    def reused(self) -> int:
+        """How many shards did not have to be computed."""
+        return len(self.taken)
+
+    def recoded(
+        self, encode: Callable[[S], bytes], decode: Callable[[bytes], S]
+    ) -> "Checkpoints[S]":
+        """The same checkpoints, for results of another type."""
+        return Checkpoints(self.folder, encode, decode, self.taken)
 
     def save(self, number: int, result: R) -> None:
         """Keep a shard's result. Its checksum exposes a write that was cut short."""
         data = self.encode(result)
         with (self.folder / f"{number}.shard").open("wb") as file:
             file.writelines((_checksum(data), data))
+
+    @contextmanager
+    def draft_of(self, output: str | Path) -> Iterator[Path]:
+        """Like `atomic_file`, but the next run removes what a killed one had half written."""
+        for stale in self.folder.glob("*.draft"):
+            stale.unlink()
+        draft = self.folder / f"{uuid.uuid4().hex}.draft"
+        try:
+            yield draft
+            with atomic_file(output) as partial:
+                draft.replace(partial)
+        finally:
+            draft.unlink(missing_ok=True)
 
     def load(self, number: int) -> list[R]:
         """The shard's result alone in a list, or an empty list if it has to be computed."""
@@ -56,7 +87,7 @@ class Checkpoints(Generic[R]):
             checksum, data = file.read(4), file.read()
         if checksum != _checksum(data):
             return []
-        self.reused += 1
+        self.taken.add(number)
         return [self.decode(data)]
 
 
@@ -94,15 +125,18 @@ def checkpoints(
     try:
         yield Checkpoints(folder, encode, decode)
     except BaseException as error:
-        is_bad_input = isinstance(error, DistsemError) and not isinstance(error, WorkersLostError)
+        is_bad_input = isinstance(error, DistsemError) and not isinstance(
+            error, InterruptedRunError
+        )
         if is_bad_input or not any(folder.glob("*.shard")):
             shutil.rmtree(root, ignore_errors=True)
+        elif isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            raise InterruptedRunError(
+                f"The disk is full, so {output.name} was not written. Free some space and run the "
+                f"same command to go on, or delete the finished shards in {root} to give up."
+            ) from None
         raise
     shutil.rmtree(root, ignore_errors=True)
-
-
-class WorkersLostError(DistsemError):
-    """The workers failed, and the input did not, so the run can be resumed."""
 
 
 class _Future(Protocol):
@@ -129,7 +163,7 @@ def map_shards(
     scheduler: str | None = None,
     expected_seconds: float = 0.0,
     saved: Checkpoints[R] | None = None,
-) -> Iterator[R]:
+) -> Generator[R, None, None]:
     """`map(function, shards)`, lazily and in order, with a few shards in flight at a time.
 
     Args:
@@ -228,7 +262,7 @@ def _local_processes(packed: bytes, count: int) -> Iterator[_Workers]:
     try:
         yield (lambda shard: pool.submit(_run_installed, shard)), count
     except BrokenProcessPool:
-        raise WorkersLostError(
+        raise InterruptedRunError(
             "A worker process was killed, most likely for lack of memory. Run the command again "
             "with fewer --processes."
         ) from None
@@ -256,7 +290,7 @@ def _cluster(packed: bytes, address: str) -> Iterator[_Workers]:
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
-        raise WorkersLostError(
+        raise InterruptedRunError(
             f"No Dask scheduler answers at {address} ({error}). Give the address that `dask "
             "scheduler` printed."
         ) from None
@@ -272,7 +306,7 @@ def _cluster(packed: bytes, address: str) -> Iterator[_Workers]:
 
             yield submit, sum(client.nthreads().values())
         except (KilledWorker, CancelledError, TimeoutError) as error:
-            raise WorkersLostError(
+            raise InterruptedRunError(
                 f"The Dask cluster at {address} has no working workers ({error}). Check their "
                 "memory and logs, then run the command again."
             ) from None

@@ -32,11 +32,13 @@ class Document:
     """A named text. A long one is streamed in pieces, which share its name.
 
     Attributes:
-        name: The file's path below the corpus folder, or any label.
+        name: The file's path below the corpus folder, or any label. Where a file holds several
+            documents, each after the first has `:` and its place in the file added.
         text: The text as written.
         metadata: Author, year, genre and so on.
         offset: Where `text` starts in the whole document, in characters.
         annotation: The corpus's own tokens, if it has any.
+        file: The file's path below the corpus folder, if the document was read from one.
     """
 
     name: str
@@ -44,3 +46,4 @@ class Document:
     metadata: Mapping[str, str] = field(default_factory=dict)
     offset: int = 0
     annotation: Annotation | None = None
+    file: str = ""

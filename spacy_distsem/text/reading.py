@@ -1,13 +1,15 @@
 """Reading a corpus: as a stream of batches, whole, or as bare keys."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 import numpy as np
 
+from spacy_distsem.decoding import require_encoding
 from spacy_distsem.defaults import LANG, PRESET, Preset
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.parallel import Checkpoints, map_shards
@@ -15,25 +17,37 @@ from spacy_distsem.progress import track
 from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.text.corpus import Corpus, concatenate, encode, join_pieces
 from spacy_distsem.text.document import Document
-from spacy_distsem.text.formats.dispatch import read_file
+from spacy_distsem.text.formats.dispatch import read_parts
+from spacy_distsem.text.formats.opening import COMPRESSED
+from spacy_distsem.text.formats.parts import CorpusFile, Part, ReadPart
 from spacy_distsem.text.keyed import KeyedText, concatenate_keyed, keyed_text
 from spacy_distsem.text.keys import is_word
-from spacy_distsem.text.sources import CorpusFile, corpus_files
+from spacy_distsem.text.sources import corpus_files
 from spacy_distsem.text.terms import TermMatcher
+from spacy_distsem.wording import listed
 
 R = TypeVar("R")
 CorpusSource: TypeAlias = str | Path | Document | Iterable[str | Path | Document]
 
 _BATCH_CHARACTERS = 1_500_000
+# Rough speeds on one core, which only decide whether workers start at once.
+_TOKENISED_BYTES_A_SECOND = 6e6
+_READ_BYTES_A_SECOND = 25e6
+_COMPRESSION = 3.5
 
 
 @dataclass(frozen=True)
 class CorpusReader:
-    """A corpus that has been found but not yet read. It can be read any number of times."""
+    """A corpus that has been found but not yet read. It can be read any number of times.
+
+    Attributes:
+        doubts: Names the files that were left out. Every result must pass them on.
+    """
 
     items: list[CorpusFile | Document]
     lang: str = LANG
     encoding: str | None = None
+    doubts: list[str] = field(default_factory=list)
 
     @property
     def paths(self) -> list[Path]:
@@ -42,8 +56,38 @@ class CorpusReader:
 
     def documents(self) -> Iterator[Document]:
         """The documents, untokenised. A long one comes in pieces that share its name."""
-        for item in track(self.items, "Reading"):
-            yield from [item] if isinstance(item, Document) else read_file(item, self.encoding)
+        for part in self._parts():
+            yield from part.documents()
+
+    def batches(self) -> Iterator[Corpus]:
+        """Tokenised batches of about 300,000 words. Memory stays flat on any corpus."""
+        return self.map_batches(lambda batch: batch, processes=1)
+
+    def map_parts(
+        self,
+        function: Callable[[list[Part]], R],
+        *,
+        processes: int | None = None,
+        scheduler: str | None = None,
+        saved: Checkpoints[R] | None = None,
+        bytes_a_second: float = _TOKENISED_BYTES_A_SECOND,
+    ) -> Generator[R, None, None]:
+        """The function's result for each shard, in order; `map_shards` explains the options.
+
+        The shards are the same for any number of processes, and a long file makes many.
+        """
+        size = sum(len(item.text) for item in self.items if isinstance(item, Document)) + sum(
+            path.stat().st_size * (_COMPRESSION if path.suffix in COMPRESSED else 1)
+            for path in self.paths
+        )
+        return map_shards(
+            function,
+            _shards(self._parts()),
+            processes=processes,
+            scheduler=scheduler,
+            saved=saved,
+            expected_seconds=size / bytes_a_second,
+        )
 
     def map_documents(
         self,
@@ -53,9 +97,14 @@ class CorpusReader:
         scheduler: str | None = None,
         saved: Checkpoints[R] | None = None,
     ) -> Iterator[R]:
-        """The function's result for each untokenised batch, in order; see `map_shards`."""
-        shards = batched(self.documents())
-        return map_shards(function, shards, processes=processes, scheduler=scheduler, saved=saved)
+        """The function's result for each untokenised batch, which is never empty."""
+        return self.map_parts(
+            lambda parts: function(documents_of(parts) or [Document("", "")]),
+            processes=processes,
+            scheduler=scheduler,
+            saved=saved,
+            bytes_a_second=_READ_BYTES_A_SECOND,
+        )
 
     def map_batches(
         self,
@@ -65,34 +114,20 @@ class CorpusReader:
         scheduler: str | None = None,
         saved: Checkpoints[R] | None = None,
     ) -> Iterator[R]:
-        """The same for each tokenised batch."""
-        lang = self.lang
-        return self.map_documents(
-            lambda documents: function(encode(documents, lang)),
-            processes=processes,
-            scheduler=scheduler,
-            saved=saved,
-        )
-
-    def fingerprint(self) -> str:
-        """A hash of all that reading depends on, for the key of `parallel.checkpoints`."""
-        digest = hashlib.sha256(ascii((self.lang, self.encoding)).encode())
-        for item in self.items:
-            digest.update(ascii((item.name, dict(item.metadata))).encode())
-            if isinstance(item, CorpusFile):
-                with item.path.open("rb") as file:
-                    digest.update(hashlib.file_digest(file, "sha256").digest())
-            else:
-                digest.update(item.text.encode("utf-8", "surrogatepass"))
-        return digest.hexdigest()
-
-    def batches(self) -> Iterator[Corpus]:
-        """Tokenised batches of about 300,000 words. Memory stays flat on any corpus."""
+        """The function's result for each tokenised batch. A corpus without words is an error."""
+        flagged = None
+        if saved is not None:
+            flagged = saved.recoded(
+                lambda pair: bytes([pair[0]]) + saved.encode(pair[1]),
+                lambda data: (bool(data[0]), saved.decode(data[1:])),
+            )
+        work = partial(_apply_to_batch, function, self.lang)
         has_words = False
-        for documents in batched(self.documents()):
-            batch = encode(documents, self.lang)
-            has_words = has_words or any(map(is_word, batch.tokens.values))
-            yield batch
+        for found, result in self.map_parts(
+            work, processes=processes, scheduler=scheduler, saved=flagged
+        ):
+            has_words |= found
+            yield result
         if not has_words:
             raise self.empty_error()
 
@@ -112,9 +147,10 @@ class CorpusReader:
         names: list[str] = []
 
         def parts() -> Iterator[KeyedText]:
-            for batch in self.batches():
-                names.extend(document.name for document in batch.documents)
-                yield keyed_text(batch, preset=preset, terms=terms)
+            work = partial(_keys_and_names, preset=preset, terms=terms)
+            for part, found in self.map_batches(work, processes=processes, scheduler=scheduler):
+                names.extend(found)
+                yield part
 
         text = concatenate_keyed(parts())
         if not len(text):
@@ -122,13 +158,34 @@ class CorpusReader:
         is_new = np.array([True, *map(str.__ne__, names, names[1:]), True])
         return replace(text, document_offsets=text.document_offsets[is_new])
 
+    def fingerprint(self) -> str:
+        """A hash of all that reading depends on, for the key of `parallel.checkpoints`."""
+        digest = hashlib.sha256(ascii((self.lang, self.encoding)).encode())
+        for item in self.items:
+            digest.update(ascii((item.name, dict(item.metadata))).encode())
+            if isinstance(item, CorpusFile):
+                with item.path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+            else:
+                digest.update(_content(item).encode())
+        return digest.hexdigest()
+
     def empty_error(self) -> DistsemError:
         """The error for a corpus in which no word was found."""
-        names = ", ".join(item.name for item in self.items[:3])
-        more = f" and {len(self.items) - 3} more" if len(self.items) > 3 else ""
+        names = listed((item.name for item in self.items), 3)
         return DistsemError(
-            f"The corpus is empty: there are no words in {names}{more}. Give files of running text."
+            f"The corpus is empty: there are no words in {names}. Give files of running text."
         )
+
+    def _parts(self) -> Iterator[Part]:
+        if len(self.items) == 1:
+            return iter(track(self._parts_of(self.items[0]), "Reading"))
+        return (part for item in track(self.items, "Reading") for part in self._parts_of(item))
+
+    def _parts_of(self, item: CorpusFile | Document) -> Iterator[Part]:
+        if isinstance(item, Document):
+            return iter([ReadPart(item)])
+        return read_parts(item, self.encoding)
 
 
 def open_corpus(
@@ -147,20 +204,54 @@ def open_corpus(
             "A corpus is a list of paths, or a list of texts, each as "
             "spacy_distsem.Document(name, text)."
         )
+    if encoding is not None:
+        require_encoding(encoding)
+    if not documents:
+        files, doubts = corpus_files(paths, metadata)
+        return CorpusReader([*files], lang.lower(), encoding, doubts)
     if len({document.name for document in documents}) < len(documents):
         raise DistsemError("Two documents share a name. Give each its own.")
-    return CorpusReader([*(documents or corpus_files(paths, metadata))], lang.lower(), encoding)
+    if metadata is not None:
+        raise DistsemError("A metadata table describes files. Give each Document its own metadata.")
+    return CorpusReader([*documents], lang.lower())
 
 
-def batched(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    """Group documents into batches that are worth tokenising in one go."""
-    batch: list[Document] = []
+def documents_of(parts: Iterable[Part]) -> list[Document]:
+    """The documents of a shard."""
+    return [document for part in parts for document in part.documents()]
+
+
+def _shards(parts: Iterable[Part]) -> Iterator[list[Part]]:
+    """Group parts into shards that are worth tokenising in one go."""
+    shard: list[Part] = []
     characters = 0
-    for document in documents:
-        batch.append(document)
-        characters += len(document.text)
+    for part in parts:
+        shard.append(part)
+        characters += part.size
         if characters >= _BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
+            yield shard
+            shard, characters = [], 0
+    if shard:
+        yield shard
+
+
+def _apply_to_batch(
+    function: Callable[[Corpus], R], lang: str, parts: list[Part]
+) -> tuple[bool, R]:
+    batch = encode(documents_of(parts), lang)
+    return any(map(is_word, batch.tokens.values)), function(batch)
+
+
+def _keys_and_names(
+    batch: Corpus, *, preset: Preset, terms: TermMatcher | None
+) -> tuple[KeyedText, list[str]]:
+    text = keyed_text(batch, preset=preset, terms=terms)
+    return replace(text, positions=None), [each.name for each in batch.documents]
+
+
+def _content(document: Document) -> str:
+    given = document.annotation
+    layers = (given.tokens, given.lemmas, given.pos, given.tags) if given else ()
+    bounds = (given.starts, given.sentence_starts) if given else ()
+    listed_layers = [None if layer is None else layer.tolist() for layer in (*layers, *bounds)]
+    return ascii((document.text, document.offset, listed_layers))

@@ -1,12 +1,27 @@
 """The reader for each kind of corpus file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from spacy_distsem.text.document import Document
+from spacy_distsem.text.formats.conllu import read_conllu
+from spacy_distsem.text.formats.docbin import read_docbin
+from spacy_distsem.text.formats.jsonl import read_jsonl
+from spacy_distsem.text.formats.parts import CorpusFile, Format, Part
 from spacy_distsem.text.formats.plain import read_plain
-from spacy_distsem.text.sources import CorpusFile
+from spacy_distsem.text.formats.tagged import read_tagged
+from spacy_distsem.text.formats.vertical import read_vertical
+from spacy_distsem.text.formats.xml_reading import read_xml
+
+_READERS: dict[Format, Callable[[CorpusFile, str | None], Iterator[Part]]] = {
+    "plain": read_plain,
+    "tagged": read_tagged,
+    "xml": read_xml,
+    "conllu": read_conllu,
+    "vertical": read_vertical,
+    "jsonl": read_jsonl,
+    "docbin": read_docbin,
+}
 
 
-def read_file(file: CorpusFile, encoding: str | None = None) -> Iterator[Document]:
-    """A file's documents, in pieces if they are long."""
-    return read_plain(file, encoding)
+def read_parts(file: CorpusFile, encoding: str | None = None) -> Iterator[Part]:
+    """A file in parts of a bounded size, however long it is."""
+    return _READERS[file.format](file, encoding)

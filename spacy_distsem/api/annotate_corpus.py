@@ -1,0 +1,192 @@
+"""The corpus half of `annotate`."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import srsly
+
+from spacy_distsem.api.result import Result
+from spacy_distsem.classes.base import Classes, Tags
+from spacy_distsem.coded import Coded
+from spacy_distsem.parallel import checkpoints
+from spacy_distsem.storage import Bundle
+from spacy_distsem.text.corpus import encode
+from spacy_distsem.text.document import Document
+from spacy_distsem.text.formats.marked import CLASS, CONFIDENCE
+from spacy_distsem.text.formats.parts import Part
+from spacy_distsem.text.formats.writing import CorpusWriter, Rendered
+from spacy_distsem.text.reading import CorpusReader
+from spacy_distsem.text.uses import Uses, word_uses
+from spacy_distsem.vectors.language import require_same_language
+from spacy_distsem.wording import counted
+
+_SAMPLE_CHARACTERS = 50_000
+_CONFIDENCE_DIGITS = 3
+
+
+def check_corpus_output(output: str | Path | None, reader: CorpusReader) -> None:
+    """Refuse an output that is in no format for corpora."""
+    if output is not None:
+        CorpusWriter.plan(Path(output), reader.items, reader.encoding)
+
+
+def annotate_corpus(
+    reader: CorpusReader,
+    classes: Classes,
+    output: str | Path | None,
+    *,
+    min_confidence: float = 0.0,
+    processes: int | None = None,
+    scheduler: str | None = None,
+) -> Result[pd.DataFrame]:
+    """Tag every word, in shards. A run that was interrupted goes on where it stopped.
+
+    Returns:
+        The table `classes` (class, uses), which is also the `value`.
+    """
+    if (known := classes.known_words) is not None:
+        require_same_language(known, [], _sample(reader), None)
+    totals = _Totals(reader)
+    resumed = 0
+    if output is None:
+        work = _ShardTagger(classes, reader.lang, min_confidence, None)
+        list(totals.count(reader.map_parts(work, processes=processes, scheduler=scheduler)))
+    else:
+        writer = CorpusWriter.plan(Path(output), reader.items, reader.encoding)
+        work = _ShardTagger(classes, reader.lang, min_confidence, writer)
+        resumed = _write(reader, work, writer, totals, Path(output), processes, scheduler)
+
+    tagged = totals.uses.total()
+    summary = [
+        f"Tagged {tagged:,} of {counted(totals.words, 'word')} in "
+        f"{counted(len(reader.items), 'file' if reader.paths else 'text')}."
+    ]
+    if resumed:
+        summary.append(f"Took over {counted(resumed, 'finished shard')} from an interrupted run.")
+    doubts = list(reader.doubts)
+    if not tagged:
+        doubts.append("No word got a class. Check that the classes suit this corpus.")
+    ranked = sorted(totals.uses.items(), key=lambda pair: (-pair[1], pair[0]))
+    table = pd.DataFrame(ranked, columns=["class", "uses"])
+    return Result(
+        command="annotate",
+        value=table,
+        summary=summary,
+        doubts=doubts,
+        figures={
+            "words": totals.words,
+            "tagged": tagged,
+            "untagged": totals.words - tagged,
+            "resumed_shards": resumed,
+        },
+        tables={"classes": table},
+        shown=["classes"],
+    )
+
+
+def _sample(reader: CorpusReader) -> Iterator[str]:
+    wanted = _SAMPLE_CHARACTERS
+    for document in reader.documents():
+        yield document.text[:wanted]
+        if (wanted := wanted - len(document.text)) <= 0:
+            return
+
+
+@dataclass(frozen=True)
+class _ShardTagger:
+    """What a worker does with a shard."""
+
+    classes: Classes
+    lang: str
+    min_confidence: float
+    writer: CorpusWriter | None
+
+    def __call__(self, parts: list[Part]) -> dict[str, Any]:
+        read = [(part, part.documents()) for part in parts]
+        corpus = encode([document for _, documents in read for document in documents], self.lang)
+        uses = word_uses(corpus)
+        added = _token_layers(uses, self._tags(uses))
+        labels = added[CLASS]
+        counts = dict(zip(labels.values, labels.counts().tolist(), strict=True))
+        return {
+            "words": len(uses),
+            "uses": {label: count for label, count in counts.items() if label and count},
+            "output": self.writer and self.writer.render(read, corpus, added),
+        }
+
+    def _tags(self, uses: Uses) -> Tags:
+        if len(uses):
+            return self.classes.tag_text(uses).at_least(self.min_confidence)
+        # A shard without words must still have the same columns as the others.
+        probe = self._tags(word_uses(encode([Document("", "word")], self.lang)))
+        return Tags(uses.nodes, None if probe.confidence is None else probe.confidence[:0])
+
+
+def _token_layers(uses: Uses, tags: Tags) -> dict[str, Coded]:
+    tagged = np.flatnonzero(tags.labels.apply(bool, bool))
+
+    def spread(values: list[str], ids: Any) -> Coded:
+        layer = np.full(len(uses.corpus), len(values), np.int32)
+        layer[uses.start[tagged]] = ids
+        return Coded([*values, ""], layer)
+
+    layers = {CLASS: spread(tags.labels.values, tags.labels.ids[tagged])}
+    if tags.confidence is not None:
+        rounded = tags.confidence[tagged].astype(float).round(_CONFIDENCE_DIGITS)
+        values, ids = np.unique(rounded, return_inverse=True)
+        layers[CONFIDENCE] = spread([str(v) if v == v else "" for v in values.tolist()], ids)
+    return layers
+
+
+class _Totals:
+    """Counts the words and classes of the shards that pass through it."""
+
+    def __init__(self, reader: CorpusReader) -> None:
+        self._reader = reader
+        self.words = 0
+        self.uses: Counter[str] = Counter()
+
+    def count(self, shards: Iterable[dict[str, Any]]) -> Iterator[Rendered]:
+        for shard in shards:
+            self.words += shard["words"]
+            self.uses.update(shard["uses"])
+            yield shard["output"]
+        if not self.words:
+            raise self._reader.empty_error()
+
+
+def _write(
+    reader: CorpusReader,
+    work: _ShardTagger,
+    writer: CorpusWriter,
+    totals: _Totals,
+    output: Path,
+    processes: int | None,
+    scheduler: str | None,
+) -> int:
+    """Write the output, and give the number of shards that an earlier run had finished."""
+    key = [reader.fingerprint(), writer, work.min_confidence, *_contents(work.classes.to_bundle())]
+    with (
+        checkpoints(output, key, encode=srsly.msgpack_dumps, decode=srsly.msgpack_loads) as saved,
+        closing(
+            reader.map_parts(work, processes=processes, scheduler=scheduler, saved=saved)
+        ) as shards,
+        saved.draft_of(output) as draft,
+    ):
+        writer.write(totals.count(shards), draft)
+    return saved.reused
+
+
+def _contents(bundle: Bundle) -> Iterator[object]:
+    yield json.dumps(bundle.meta, sort_keys=True)
+    for name, array in bundle.arrays.items():
+        yield from ((name, array.shape, array.dtype.str), array.tobytes())
+    for name, part in bundle.parts.items():
+        yield from (name, *_contents(part))
