@@ -14,12 +14,15 @@ import srsly
 
 from spacy_distsem.api.result import Result
 from spacy_distsem.classes.base import Classes, Tags
-from spacy_distsem.coded import Coded
+from spacy_distsem.classes.expression_units import tag_units
+from spacy_distsem.coded import Coded, Positions
+from spacy_distsem.expressions.finder import ExpressionFinder
+from spacy_distsem.expressions.occurrences import Occurrences
 from spacy_distsem.parallel import checkpoints
 from spacy_distsem.storage import Bundle
-from spacy_distsem.text.corpus import encode
+from spacy_distsem.text.corpus import Corpus, encode
 from spacy_distsem.text.document import Document
-from spacy_distsem.text.formats.marked import CLASS, CONFIDENCE
+from spacy_distsem.text.formats.marked import CLASS, CONFIDENCE, PHRASE
 from spacy_distsem.text.formats.parts import Part
 from spacy_distsem.text.formats.writing import CorpusWriter, Rendered
 from spacy_distsem.text.reading import CorpusReader
@@ -43,10 +46,14 @@ def annotate_corpus(
     output: str | Path | None,
     *,
     min_confidence: float = 0.0,
+    phrases: ExpressionFinder | None = None,
     processes: int | None = None,
     scheduler: str | None = None,
 ) -> Result[pd.DataFrame]:
     """Tag every word, in shards. A run that was interrupted goes on where it stopped.
+
+    Args:
+        phrases: Finds the expressions that are tagged as units, and named on their words.
 
     Returns:
         The table `classes` (class, uses), which is also the `value`.
@@ -56,11 +63,11 @@ def annotate_corpus(
     totals = _Totals(reader)
     resumed = 0
     if output is None:
-        work = _ShardTagger(classes, reader.lang, min_confidence, None)
+        work = _ShardTagger(classes, reader.lang, min_confidence, phrases, None)
         list(totals.count(reader.map_parts(work, processes=processes, scheduler=scheduler)))
     else:
         writer = CorpusWriter.plan(Path(output), reader.items, reader.encoding)
-        work = _ShardTagger(classes, reader.lang, min_confidence, writer)
+        work = _ShardTagger(classes, reader.lang, min_confidence, phrases, writer)
         resumed = _write(reader, work, writer, totals, Path(output), processes, scheduler)
 
     tagged = totals.uses.total()
@@ -106,13 +113,18 @@ class _ShardTagger:
     classes: Classes
     lang: str
     min_confidence: float
+    phrases: ExpressionFinder | None
     writer: CorpusWriter | None
 
     def __call__(self, parts: list[Part]) -> dict[str, Any]:
         read = [(part, part.documents()) for part in parts]
         corpus = encode([document for _, documents in read for document in documents], self.lang)
         uses = word_uses(corpus)
-        added = _token_layers(uses, self._tags(uses))
+        found = self.phrases.find(corpus) if self.phrases and len(uses) else Occurrences.of([])
+        added = _token_layers(uses, self._tags(uses, found))
+        if self.phrases:
+            names = Coded(found.names.values, np.repeat(found.names.ids, found.sizes))
+            added[PHRASE] = _spread(names, found.words, corpus)
         labels = added[CLASS]
         counts = dict(zip(labels.values, labels.counts().tolist(), strict=True))
         return {
@@ -121,28 +133,30 @@ class _ShardTagger:
             "output": self.writer and self.writer.render(read, corpus, added),
         }
 
-    def _tags(self, uses: Uses) -> Tags:
+    def _tags(self, uses: Uses, found: Occurrences) -> Tags:
         if len(uses):
-            return self.classes.tag_text(uses).at_least(self.min_confidence)
+            return tag_units(self.classes, uses, found).at_least(self.min_confidence)
         # A shard without words must still have the same columns as the others.
-        probe = self._tags(word_uses(encode([Document("", "word")], self.lang)))
+        probe = self._tags(word_uses(encode([Document("", "word")], self.lang)), found)
         return Tags(uses.nodes, None if probe.confidence is None else probe.confidence[:0])
 
 
 def _token_layers(uses: Uses, tags: Tags) -> dict[str, Coded]:
-    tagged = np.flatnonzero(tags.labels.apply(bool, bool))
-
-    def spread(values: list[str], ids: Any) -> Coded:
-        layer = np.full(len(uses.corpus), len(values), np.int32)
-        layer[uses.start[tagged]] = ids
-        return Coded([*values, ""], layer)
-
-    layers = {CLASS: spread(tags.labels.values, tags.labels.ids[tagged])}
+    layers = {CLASS: _spread(tags.labels, uses.start, uses.corpus)}
     if tags.confidence is not None:
+        tagged = tags.labels.apply(bool, bool) & ~np.isnan(tags.confidence)
         rounded = tags.confidence[tagged].astype(float).round(_CONFIDENCE_DIGITS)
         values, ids = np.unique(rounded, return_inverse=True)
-        layers[CONFIDENCE] = spread([str(v) if v == v else "" for v in values.tolist()], ids)
+        written = Coded(list(map(str, values.tolist())), ids.astype(np.int32))
+        layers[CONFIDENCE] = _spread(written, uses.start[tagged], uses.corpus)
     return layers
+
+
+def _spread(values: Coded, positions: Positions, corpus: Corpus) -> Coded:
+    """A value for each token of the corpus: these at their positions, and "" elsewhere."""
+    ids = np.full(len(corpus), len(values.values), np.int32)
+    ids[positions] = values.ids
+    return Coded([*values.values, ""], ids).map(str)
 
 
 class _Totals:
@@ -173,6 +187,7 @@ def _write(
 ) -> int:
     """Write the output, and give the number of shards that an earlier run had finished."""
     key = [reader.fingerprint(), writer, work.min_confidence, *_contents(work.classes.to_bundle())]
+    key += _contents(work.phrases.to_bundle()) if work.phrases else []
     with (
         checkpoints(output, key, encode=srsly.msgpack_dumps, decode=srsly.msgpack_loads) as saved,
         closing(

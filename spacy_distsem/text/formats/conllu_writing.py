@@ -68,7 +68,7 @@ def _with_bars(layers: Sequence[Coded]) -> Coded:
 def _amended(part: ConlluPart, entries: Coded, is_one_file: bool) -> Segment:
     text = part.stretch.text
     lines = text.split("\n")
-    was_annotated = _OURS[0] in text
+    was_annotated = any(name in text for name in _OURS)
     for index, ours in zip(part.parsed[1], entries.tolist(), strict=True):
         if ours or was_annotated:
             line = lines[index].rstrip("\r")

@@ -22,7 +22,7 @@ from spacy_distsem.coded import Coded, offsets_of, run_of
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.text.corpus import Corpus
 from spacy_distsem.text.formats.docbin import ARRAYS, LISTS, LONGEST_ARRAY, DocBinPart
-from spacy_distsem.text.formats.marked import ADDED, CLASS, Marked, identity, python_values
+from spacy_distsem.text.formats.marked import ADDED, Marked, identity, python_values
 
 # Deflated bytes, and the checksum and length of what they unpack to.
 Share: TypeAlias = tuple[bytes, int, int]
@@ -64,20 +64,20 @@ def _shard(
 
 def _user_data(shard: Sequence[Marked], given: Iterable[dict[Any, Any]]) -> list[bytes]:
     """Each Doc's data, with our values under the keys that `token._` uses."""
-    corpus, added = shard[0].corpus, shard[0].added
-    tagged = np.flatnonzero(added[CLASS].apply(bool, bool))
-    starts = corpus.starts[tagged].tolist()
-    columns = {
-        name: python_values(name, layer, float("nan"))[tagged].tolist()
-        for name, layer in added.items()
-    }
-    bounds = tagged.searchsorted(corpus.document_offsets).tolist()
+    corpus = shard[0].corpus
+    columns = []
+    for name, layer in shard[0].added.items():
+        filled = np.flatnonzero(layer.apply(bool, bool))
+        values = python_values(name, layer, None)[filled]
+        bounds = filled.searchsorted(corpus.document_offsets)
+        columns.append((name, corpus.starts[filled].tolist(), values.tolist(), bounds.tolist()))
     pack = srsly.msgpack.Packer(use_bin_type=True).pack
     packed = []
-    for data, first, last in zip(given, bounds[:-1], bounds[1:], strict=True):
-        for name, values in columns.items():
-            keys = zip(repeat("._."), repeat(name), starts[first:last], repeat(None))
-            data.update(zip(keys, values[first:last], strict=True))
+    for number, data in enumerate(given):
+        for name, starts, values, bounds in columns:
+            rows = slice(*bounds[number : number + 2])
+            keys = zip(repeat("._."), repeat(name), starts[rows], repeat(None))
+            data.update(zip(keys, values[rows], strict=True))
         packed.append(pack(data))
     return packed
 

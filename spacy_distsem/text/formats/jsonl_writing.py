@@ -9,7 +9,7 @@ import numpy as np
 from spacy_distsem.text.formats.jsonl import JsonlPart, Record
 from spacy_distsem.text.formats.marked import (
     ADDED,
-    CLASS,
+    CONFIDENCE,
     Marked,
     Segment,
     identity,
@@ -77,7 +77,7 @@ def _additions(
     count = len(record.values["tokens"])
     if len(record.kept) < count:
         for name, values in added.items():
-            spread = np.full(count, "" if name == CLASS else None, object)
+            spread = np.full(count, None if name == CONFIDENCE else "", object)
             spread[record.kept] = values
             added[name] = spread.tolist()
     return added

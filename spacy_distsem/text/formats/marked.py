@@ -11,8 +11,7 @@ from spacy_distsem.text.corpus import Corpus
 from spacy_distsem.text.document import Document
 from spacy_distsem.text.formats.parts import Part
 
-CLASS, CONFIDENCE = "distsem_class", "distsem_confidence"
-ADDED = (CLASS, CONFIDENCE)
+CLASS, CONFIDENCE, PHRASE = ADDED = ("distsem_class", "distsem_confidence", "distsem_phrase")
 
 
 @dataclass(frozen=True, eq=False)

@@ -153,4 +153,5 @@ class TokenLines(Part):
 
     def next_start(self) -> Document:
         """The `start` of the next part. Only a cut within a document needs this one parsed."""
-        return continued(self.documents()[-1]) if self.stretch.rank else self.origin
+        documents = self.documents() if self.stretch.rank else []
+        return continued(documents[-1]) if documents else self.origin

@@ -111,7 +111,9 @@ class VerticalPart(TokenLines):
                         current := self._begin(line, index, is_first)
                     ]
         self._require_width(pending, token_lines)
-        return list(map(self._document, pending)), token_lines
+        # What stands before the first document, such as <corpus>, is no document itself.
+        is_preamble = self.layout.document and pending[0].start is self.origin and not token_lines
+        return [] if is_preamble else list(map(self._document, pending)), token_lines
 
     def _begin(self, line: str, index: int, is_first: bool) -> _Pending:
         metadata = {key: _unescaped("".join(value)) for key, *value in _ATTRIBUTE.findall(line)}
