@@ -50,7 +50,9 @@ def unify(labels: list[str]) -> list[str]:
     """
     commonest: dict[str, str] = {}
     spellings = {}
-    for label, _ in Counter(labels).most_common():
+    counts = Counter(labels)
+    # Of equally common spellings, the plainest wins.
+    for label in sorted(counts, key=lambda x: (-counts[x], len(x.encode()), x.isupper())):
         key = unicodedata.normalize("NFKC", label)
         key = re.sub(r"(?<=\w)\.$|(?<=^\d{4})\.0$", "", key)
         spellings[label] = commonest.setdefault(key.casefold() if key[1:] else key, label)

@@ -129,7 +129,11 @@ def _fit(file: TextFile, head: list[str], expect: Sequence[str]) -> tuple[float,
     if width == 1 or (file.delimiter == "|" and not header.known):
         return (0, 0)
     body = [len(row) for row in rows[header.start :] if not is_remark(row, width)]
-    even = max(Counter(body).values()) / len(body) if body else 1
+    # Rows above the header count against it, lest a real header pass for a title.
+    titles = sum(not is_remark(row, width) for row in rows[: header.start]) - (
+        header.row is not None
+    )
+    even = (max(Counter(body).values(), default=0) + 1) / (len(body) + 1 + min(titles, 1))
     if not header.known and body and body.count(1) > len(body) / 2:
         return (0, 0)
     # Prose is full of commas and semicolons, but has no tabs.

@@ -129,7 +129,9 @@ def _export_header(head: dict[int, Row], top: list[int]) -> Header | None:
     if found is None:
         return None
     named = dict(zip(used, found, strict=False))
-    return Header(tuple(named.get(place, "") for place in range(width)), None, start, 3)
+    # A word and a number prove little: any line that ends in a decimal comma has that shape.
+    known = len(found) if len(found) > 2 else 0
+    return Header(tuple(named.get(p, "") for p in range(width)), None, start, min(known, 3))
 
 
 def _export_names(columns: list[list[str]], *, spaced: bool) -> Row | None:

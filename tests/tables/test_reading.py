@@ -170,6 +170,11 @@ def test_a_frequency_list_needs_no_header(save):
 
 
 def test_labels_get_their_commonest_spelling():
-    typed = ["ESSAY", "essay", "essay.", "essay", "S", "s", "1690", "1690.0", "1.1", "1.10", "."]
+    typed = ["ESSAY", "essay.", "essay", "ｅssay", "S", "s", "1690", "1690.0", "1.1", "1.10", "."]
     meant = [*["essay"] * 4, "S", "s", "1690", "1690", "1.1", "1.10", "."]
     assert read_table(pd.DataFrame({"genre": typed})).labels("genre") == meant
+
+
+@pytest.mark.parametrize("rows", ["trüb;8,5\nhell;1,0\n", "a, b, c;x\nd, e, f;y\n"])
+def test_commas_in_every_row_do_not_hide_the_semicolons(rows, save):
+    assert read_table(save("Wort;Wert\n" + rows)).columns == ["Wort", "Wert"]
