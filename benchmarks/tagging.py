@@ -12,7 +12,7 @@ from common import argument_parser, run_command, timed
 
 import spacy_distsem
 from spacy_distsem.text.corpus import encode
-from spacy_distsem.text.reading import batched, open_corpus
+from spacy_distsem.text.reading import open_corpus
 from spacy_distsem.text.tokens import tokenizer_for
 
 ENTRY_POINT_COST = (
@@ -30,10 +30,11 @@ def start_up():
 
 
 def tokenising(path):
-    documents = list(open_corpus(path).documents())
+    shards = list(open_corpus(path).map_documents(list, processes=1))
+    documents = [document for shard in shards for document in shard]
     tokenizer_for.cache_clear()
     tokenizer_for("en")
-    batches, ours = timed(lambda: [encode(batch, "en") for batch in batched(documents)])
+    batches, ours = timed(lambda: [encode(batch, "en") for batch in shards])
     tokenizer = spacy.blank("en").tokenizer
     docs, theirs = timed(lambda: [tokenizer(document.text) for document in documents])
     differing = 0

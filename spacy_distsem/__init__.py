@@ -14,6 +14,7 @@ _FUNCTIONS = [
     "check",
     "cluster",
     "compare",
+    "display",
     "evaluate_agreement",
     "evaluate_analogy",
     "evaluate_chimeras",

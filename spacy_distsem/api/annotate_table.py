@@ -79,6 +79,7 @@ def annotate_table(
         figures={"rows": len(rows), "tagged": len(rows) - untagged, "untagged": untagged},
         tables={"classes": pd.DataFrame(sizes.most_common(), columns=["class", "uses"])},
         shown=["classes"],
+        settings=dataset.settings | ({"label_column": label_column} if label_column else {}),
     )
 
 

@@ -114,6 +114,7 @@ def cluster_data(
         "space": name_of(space_source),
         "encoder": name_of(clusterer.encoder),
     }
+    result.settings |= data.settings if isinstance(data, Dataset) else {}
     result.inputs = input_hashes(data.paths, space_source)
     return result.keep_with(output)
 

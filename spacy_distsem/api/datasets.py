@@ -10,18 +10,21 @@ from spacy_distsem.tables.concordance import Concordance, read_concordance
 from spacy_distsem.tables.reading import TableSource, is_table, read_table
 from spacy_distsem.tables.table import Table
 from spacy_distsem.text.document import Document
+from spacy_distsem.text.formats.detection import detect_format
 from spacy_distsem.text.reading import CorpusReader, CorpusSource, open_corpus
 
 DataSource: TypeAlias = TableSource | CorpusSource
+_ANNOTATED = ("conllu", "vertical")
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """A user's table, its hits, and its file if it has one."""
+    """A user's table, its hits, its file if it has one, and the options with which it was read."""
 
     table: Table
     rows: Concordance
     paths: list[Path]
+    settings: dict[str, object]
 
 
 def open_data(
@@ -43,9 +46,7 @@ def open_data(
     if len(given) != 1:
         if spreadsheets := [path for path in paths if path.suffix != ".txt" and is_table(path)]:
             raise DistsemError(f"{spreadsheets[0]} is a table. Give one table at a time.")
-    elif hasattr(given[0], "columns") or (
-        paths and (word_column or is_table(paths[0], encoding=encoding))
-    ):
+    elif hasattr(given[0], "columns") or (paths and (word_column or _is_table(paths[0], encoding))):
         columns = word_column, left_column, right_column
         table = read_table(given[0], encoding=encoding, sheet=sheet, expect=columns)
         rows = read_concordance(
@@ -55,5 +56,21 @@ def open_data(
             right_column=right_column,
             node_words=node_words,
         )
-        return Dataset(table, rows, paths)
+        options = {
+            "encoding": encoding,
+            "sheet": sheet,
+            "word_column": word_column,
+            "left_column": left_column,
+            "right_column": right_column,
+            "node_words": node_words if node_words > 1 else None,
+        }
+        return Dataset(
+            table, rows, paths, {name: value for name, value in options.items() if value}
+        )
     return open_corpus(given, metadata=metadata, lang=lang, encoding=encoding)
+
+
+def _is_table(path: Path, encoding: str | None) -> bool:
+    """CoNLL-U and vertical text have tabs too, and may end in `.txt`."""
+    annotated = path.is_file() and path.suffix == ".txt" and detect_format(path) in _ANNOTATED
+    return not annotated and is_table(path, encoding=encoding)

@@ -22,7 +22,7 @@ Contexts = Callable[[Collection[str]], Iterable[Uses]]
 _FEWEST_WORDS_APART = 10
 _LEAST_SHARE_APART = 0.02
 _COMMON_POS_SHARE = 0.25
-_LEAST_CONTEXT_STABILITY = 0.5
+_LEAST_CONTEXT_STABILITY = 0.8
 _OUTLYING_SHARE = 0.02
 
 
@@ -87,7 +87,7 @@ def cluster_words(
             entries[row][1],
             int(renumbered[row]),
             int(counts[row]),
-            None if labels[row] == UNTAGGED else round(float(stability[row]), 2),
+            round(float(stability[row]), 2) if known[row] else None,
             "unknown word" if labels[row] == UNTAGGED else sources[row],
         )
         for row in np.lexsort((-typicality, renumbered, renumbered == UNTAGGED))

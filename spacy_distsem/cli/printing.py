@@ -60,7 +60,7 @@ def _cell(value: object) -> str:
         if math.isnan(value):
             return ""
         return f"{value:.2g}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
-    return "" if value is None else str(value)
+    return "" if value is None or repr(value) == "<NA>" else str(value)
 
 
 def _display(steps: Iterable[Any], description: str, total: int | None) -> Iterator[Any]:

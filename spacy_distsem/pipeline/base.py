@@ -1,12 +1,13 @@
 """The life cycle that all our components share: batching, saving and loading."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from spacy.language import Language
 from spacy.tokens import Doc, Token
+from spacy.training import Example
 
 from spacy_distsem.coded import Positions
 from spacy_distsem.storage import Bundle
@@ -93,6 +94,12 @@ class Component(ABC):
         if bundle.kind != _EMPTY:
             self.load_bundle(bundle)
         return self
+
+
+def reference_docs(get_examples: Callable[[], Iterable[Example]] | None) -> list[Doc]:
+    """The examples' reference Docs, without spaCy's stand-in for no examples."""
+    docs = [example.reference for example in get_examples()] if get_examples else []
+    return [] if len(docs) == 1 and docs[0].text == "x y z " else docs
 
 
 def set_token_values(

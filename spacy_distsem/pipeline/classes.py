@@ -10,11 +10,18 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_distsem.classes.base import KIND, Classes
+from spacy_distsem.classes.expression_units import tag_units
 from spacy_distsem.classes.loading import classes_from_bundle, load_classes, with_edits
 from spacy_distsem.defaults import SEED, SPACE
 from spacy_distsem.defaults.classes import BY, By
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.pipeline.base import Component, clear_token_values, set_token_values
+from spacy_distsem.expressions.spans import occurrences_in
+from spacy_distsem.pipeline.base import (
+    Component,
+    clear_token_values,
+    reference_docs,
+    set_token_values,
+)
 from spacy_distsem.storage import Bundle
 from spacy_distsem.text.docs import corpus_from_docs
 from spacy_distsem.text.uses import uses_at, word_uses
@@ -71,9 +78,7 @@ class ClassTagger(Component):
         from spacy_distsem.classes.clustering import Clusterer
         from spacy_distsem.tables.concordance import Concordance
 
-        docs = [example.reference for example in get_examples()] if get_examples else []
-        if [[token.text for token in doc] for doc in docs] == [["x", "y", "z"]]:
-            docs = []  # spaCy's stand-in when `nlp.initialize` gets no examples
+        docs = reference_docs(get_examples)
 
         def clusterer() -> Clusterer:
             settings: dict[str, Any] = {"by": by, "encoder": encoder, "lang": self.lang}
@@ -114,9 +119,10 @@ class ClassTagger(Component):
     def annotate(self, docs: Sequence[Doc]) -> None:
         if self.classes is None:
             raise self._no_classes()
-        corpus, _ = corpus_from_docs(docs)
+        corpus, indices = corpus_from_docs(docs)
         uses = word_uses(corpus)
-        tags = self.classes.tag_text(uses).at_least(self.min_confidence)
+        expressions = occurrences_in(docs, corpus, indices)
+        tags = tag_units(self.classes, uses, expressions).at_least(self.min_confidence)
         # Tags from an earlier run would otherwise linger on the words that get none now.
         clear_token_values(docs, CLASS, CONFIDENCE)
         tagged = np.flatnonzero(tags.labels.apply(bool, bool))

@@ -65,9 +65,14 @@ def make_senses(nlp: Language, name: str) -> Any:
     return SenseTagger(nlp, name)
 
 
-@Language.factory("distsem_phrases", default_config={"phrases": []}, assigns=["doc.spans"])
-def make_phrases(nlp: Language, name: str, phrases: list[str]) -> Any:
+@Language.factory(
+    "distsem_phrases",
+    default_config={"phrases": [], "builtin": None},
+    assigns=["doc.spans"],
+    default_score_weights={"distsem_phrases_f": 1.0},
+)
+def make_phrases(nlp: Language, name: str, phrases: list[str], builtin: bool | None) -> Any:
     """Mark multiword expressions."""
     from spacy_distsem.pipeline.phrases import PhraseFinder
 
-    return PhraseFinder(nlp, name, phrases=phrases)
+    return PhraseFinder(nlp, name, phrases=phrases, builtin=builtin)
