@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spacy_distsem.api.annotate_table import annotate_table, check_table_output
 from spacy_distsem.api.datasets import Dataset, DataSource, open_data
@@ -17,6 +17,11 @@ from spacy_distsem.errors import DistsemError
 from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.text.reading import CorpusReader
 from spacy_distsem.vectors.loading import SpaceSource, load_space
+from spacy_distsem.wording import listed
+
+if TYPE_CHECKING:
+    from spacy_distsem.expressions.finder import ExpressionFinder
+    from spacy_distsem.expressions.lists import ExpressionSource
 
 
 def annotate(
@@ -27,6 +32,7 @@ def annotate(
     min_confidence: float = 0.0,
     label_column: str | None = None,
     vectors: bool = False,
+    phrases: "ExpressionSource | None" = None,
     k: int | None = None,
     by: By = BY,
     space: SpaceSource = SPACE,
@@ -55,6 +61,7 @@ def annotate(
         label_column: The column of the user's own labels, which are kept as they are. By default
             the one that taught the classes.
         vectors: Add each word's vector from `space`, a column for each dimension.
+        phrases: For a corpus, expressions to tag as units: a list, a file, or "builtin".
         lang: By default that of the classes or the space.
 
     Returns:
@@ -92,8 +99,9 @@ def annotate(
         right_column=right_column,
         node_words=node_words,
     )
-    check_output(output, opened.paths, metadata)
-    _check_kind(opened, output, vectors)
+    check_output(output, opened.paths, metadata, phrases)
+    _check_kind(opened, output, vectors=vectors, phrases=phrases is not None)
+    finder, skipped = _expression_finder(phrases, lang, encoding)
 
     fit = None
     if tagger is None:
@@ -123,20 +131,29 @@ def annotate(
             tagger,
             output,
             min_confidence=min_confidence,
+            phrases=finder,
             processes=processes,
             scheduler=scheduler,
         )
     _add_class_details(result, tagger)
+    if skipped:
+        result.doubts.append(f"These are not expressions, and were left out: {listed(skipped)}.")
     result.settings |= {"classes": name_of(classes), "min_confidence": min_confidence, "lang": lang}
-    result.inputs = input_hashes(opened.paths, metadata, classes)
+    result.inputs = input_hashes(opened.paths, metadata, classes, phrases)
     if fit is not None:
         _add_fit(result, fit)
     return result.keep_with(output)
 
 
-def _check_kind(opened: Dataset | CorpusReader, output: str | Path | None, vectors: bool) -> None:
+def _check_kind(
+    opened: Dataset | CorpusReader, output: str | Path | None, *, vectors: bool, phrases: bool
+) -> None:
     """Refuse an output that does not suit the input, before any classes are fitted."""
     if isinstance(opened, Dataset):
+        if phrases:
+            raise DistsemError(
+                "--phrases is for a corpus. In a table, each node is one unit already."
+            )
         check_table_output(output, opened)
         return
     from spacy_distsem.api.annotate_corpus import check_corpus_output
@@ -144,6 +161,21 @@ def _check_kind(opened: Dataset | CorpusReader, output: str | Path | None, vecto
     if vectors:
         raise DistsemError("--vectors adds columns to a table. For a corpus, run `extract` first.")
     check_corpus_output(output, opened)
+
+
+def _expression_finder(
+    phrases: "ExpressionSource | None", lang: str, encoding: str | None
+) -> tuple["ExpressionFinder | None", list[str]]:
+    """The finder, and the entries of the list that are no expressions."""
+    if phrases is None:
+        return None, []
+    from spacy_distsem.expressions.finder import ExpressionFinder
+    from spacy_distsem.expressions.lists import read_expressions
+
+    if isinstance(phrases, str) and phrases == "builtin":
+        return ExpressionFinder(lang=lang, builtin=True), []
+    expressions, skipped = read_expressions(phrases, lang, encoding=encoding)
+    return ExpressionFinder(expressions, lang), skipped
 
 
 def _add_class_details(result: Result[Any], tagger: Classes) -> None:

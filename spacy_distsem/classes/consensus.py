@@ -172,7 +172,7 @@ def _vote(runs: list[Ids], k: int) -> Ids:
     patterns, inverse = np.unique(np.array(runs).T, axis=0, return_inverse=True)
     if len(patterns) <= k:
         return inverse.astype(np.int32)
-    together = np.zeros((len(patterns), len(patterns)), np.uint8)
+    together = np.zeros((len(patterns), len(patterns)), np.uint16)
     for run in np.ascontiguousarray(patterns.T):
         together += run == run[:, None]
     together = together[inverse][:, inverse]

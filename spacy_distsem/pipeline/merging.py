@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.vectors import Vectors
 
 from spacy_distsem.coded import Ids, Positions
@@ -30,25 +30,30 @@ def merge_terms(docs: Sequence[Doc], matcher: TermMatcher, norms: Sequence[str])
     columns = (numbers, indices[matches.start], indices[matches.end - 1] + 1, matches.term)
     uses = zip(*(column.tolist() for column in columns), strict=True)
     for number, group in groupby(uses, key=lambda use: use[0]):
-        doc = docs[number]
-        longer = []
-        for _, start, end, term in group:
-            if end - start > 1:
-                longer.append((doc[start:end], norms[term]))
-            else:
-                doc[start].norm_ = norms[term]
-        if longer:
-            with _keeping_spans(doc), _without_vectors(doc), doc.retokenize() as retokenizer:
-                for span, norm in longer:
-                    retokenizer.merge(span, attrs={"NORM": norm})
+        doc, found = docs[number], list(group)
+        if longer := [doc[start:end] for _, start, end, _ in found if end - start > 1]:
+            with (
+                _keeping_spans(doc),
+                _without_vectors(doc, longer),
+                doc.retokenize() as retokenizer,
+            ):
+                for span in longer:
+                    retokenizer.merge(span)
+        # Set afterwards, since the retokenizer would write NORM into the shared vocabulary.
+        removed = 0
+        for _, start, end, term in found:
+            doc[start - removed].norm_ = norms[term]
+            removed += end - start - 1
     return MergedTerms(numbers, corpus.starts[matches.start], matches.term)
 
 
 @contextmanager
-def _without_vectors(doc: Doc) -> Iterator[None]:
+def _without_vectors(doc: Doc, spans: list[Span]) -> Iterator[None]:
     """spaCy would store the parts' mean as the term's vector, where it would pass for learned."""
     vectors = doc.vocab.vectors
     if vectors.shape[1]:
+        for span in spans:
+            doc.vocab[span.text]  # a new word is given its row in the table when first seen
         doc.vocab.vectors = Vectors()
     try:
         yield

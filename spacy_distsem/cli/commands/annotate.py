@@ -36,6 +36,10 @@ def annotate(
         Option(help="Your own labels, which are kept.", show_default="the one that was taught"),
     ] = None,
     vectors: Annotated[bool, Option("--vectors", help="Add each word's vector too.")] = False,
+    phrases: Annotated[
+        str | None,
+        Option(metavar="FILE", help="For a corpus: expressions to tag as units, or `builtin`."),
+    ] = None,
     k: options.KOption = None,
     by: options.ByOption = BY,
     space: options.SpaceOption = SPACE,
@@ -68,6 +72,7 @@ def annotate(
         min_confidence=min_confidence,
         label_column=label_column,
         vectors=vectors,
+        phrases=phrases,
         k=k,
         by=by,
         space=space,
