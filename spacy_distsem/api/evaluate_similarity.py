@@ -48,7 +48,7 @@ def evaluate_similarity(
         require_usable(loaded, words)
         cosines[name] = pair_cosines(loaded, pairs)
         unknown[name] = [word for word in words if word not in loaded]
-    common = np.isfinite(list(cosines.values())).all(axis=0)
+    common = np.all(np.isfinite(list(cosines.values())), axis=0)
     scored = int(common.sum())
     scores = pd.DataFrame(
         [

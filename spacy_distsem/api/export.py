@@ -36,13 +36,12 @@ def export(
     output = Path(output)
     format = format or ("binary" if output.suffix.lower() == ".bin" else "text")
     require_choice("format", format, get_args(ExportFormat))
+    paths = space_paths(space)
+    check_output(output, paths, [path / MANIFEST for path in paths], folder=format == "spacy")
     if output.suffix.lower() in _OTHER_FORMATS:
         raise DistsemError(
             f"{output} would not be a real {output.suffix} file. End the name in .vec or .bin."
         )
-    paths = space_paths(space)
-    files = [file for path in paths if path.is_dir() for file in path.glob("*.npy")]
-    check_output(output, paths, files, [p / MANIFEST for p in paths], folder=format == "spacy")
     if (output / MANIFEST).exists():
         raise DistsemError(f"{output} holds a saved space or classes. Choose a new folder.")
     loaded = load_space(space)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.vectors.loading import SpaceSource, is_built_in, space_name
@@ -15,7 +15,7 @@ def named_spaces(sources: SpaceSources) -> dict[str, SpaceSource]:
     if isinstance(sources, Mapping):
         named = dict(sources)
     else:
-        given = list(sources) if isinstance(sources, list | tuple) else [sources]
+        given: list[Any] = list(sources) if isinstance(sources, list | tuple) else [sources]
         names = [space_name(source) for source in given]
         named = {
             f"{name} ({number})" if names.count(name) > 1 else name: source

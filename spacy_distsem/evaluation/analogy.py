@@ -32,7 +32,8 @@ class Analogies:
 
 def read_analogies(path: str | Path, *, encoding: str | None = None) -> Analogies:
     """Read the layout of word2vec's `questions-words.txt`."""
-    section, words, sections = "all", [], []
+    section, sections = "all", []
+    words: list[str] = []
     for number, line in enumerate(map(str.strip, read_text(path, encoding).splitlines()), 1):
         if line.startswith(":"):
             section = line[1:].strip()
@@ -53,7 +54,7 @@ def answer_analogies(space: Space, analogies: Analogies, *, vocabulary: int) -> 
     The answer is the word nearest to b - a + c, other than those three. Case is ignored.
     """
     questions = space.rows(analogies.words.values)[analogies.words.ids].reshape(-1, 4)
-    asked = ((questions >= 0) & (questions < vocabulary)).all(axis=1)
+    asked = np.all((questions >= 0) & (questions < vocabulary), axis=1)
     spellings = Coded.of(map(word_key, space.words[:vocabulary])).ids
     correct = np.zeros(len(questions), bool)
     askable = np.flatnonzero(asked)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, overload, register_model
 
@@ -55,7 +55,7 @@ _lanes = Lanes("Lanes")
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
-        super().__init__(manager, lanes, _FLOATS)
+        super().__init__(manager, lanes, _FLOATS)  # type: ignore[no-untyped-call]
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:

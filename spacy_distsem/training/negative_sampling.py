@@ -52,7 +52,7 @@ def noise_table(counts: Positions) -> NoiseTable:
 
 
 @kernel
-def alias_table(words: Ids, weights: NDArray[np.float64]) -> NoiseTable:
+def alias_table(words: Ids, weights: NDArray[np.floating]) -> NoiseTable:
     """A table that draws each of `words` in proportion to `weights[word]`."""
     size = len(words)
     table = np.empty((size, 3), np.int32)

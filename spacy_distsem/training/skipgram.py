@@ -113,5 +113,4 @@ def _cuts_in_long_sentences(offsets: Positions) -> Positions:
 def _random_groups(words: int, groups: int, random: np.random.Generator) -> NDArray[np.uint8]:
     """Deal each run of consecutive ranks out to all groups, so that the groups weigh the same."""
     turns = random.integers(groups, size=(-(-words // groups), 1), dtype=np.uint8)
-    dealt: NDArray[np.uint8] = (turns + np.arange(groups, dtype=np.uint8)) % groups
-    return dealt.ravel()[:words]
+    return ((turns + np.arange(groups)) % groups).astype(np.uint8).ravel()[:words]

@@ -55,7 +55,9 @@ def require_same_language(
         known, common = np.mean(rows >= 0), np.mean((rows >= 0) & (rows < _COMMON_WORDS))
         if common >= 0.25:
             return
-        if known < 0.75 and common < 0.2 and len(set(tokens)) >= _FEWEST_TOKENS // 2:
+        distinct = list(dict.fromkeys(tokens))
+        is_suspect = known < 0.75 and common < 0.2 and len(distinct) >= _FEWEST_TOKENS // 2
+        if is_suspect and (_starts_with_function_words(space) or _is_foreign(space, distinct)):
             raise _error(
                 space,
                 f"the space knows {known:.0%} of its running words, and its commonest words "
@@ -69,6 +71,13 @@ def require_same_language(
             f"{len(unknown):,} of {len(sample):,} words are unknown and look foreign "
             f"({', '.join(unknown[:5])})",
         )
+
+
+def _starts_with_function_words(space: Space) -> bool:
+    """Not so if the space is in alphabetical order, or was trained without its stop words."""
+    if space.counts is None:
+        return is_english(space.words)
+    return bool(space.counts[:_COMMON_WORDS].sum() > 0.35 * space.counts.sum())
 
 
 def _error(space: Space, evidence: str) -> DistsemError:

@@ -1,5 +1,6 @@
 """`train`, and the commands that inspect and export what it makes."""
 
+import re
 import subprocess
 import sys
 
@@ -32,7 +33,7 @@ def test_a_trained_space_is_saved_whole_and_knows_its_corpus(news):
 def test_terms_are_units_and_absent_ones_are_named(news, lee_corpus):
     _, result = news
     counts = dict(result.tables["terms"].itertuples(index=False))
-    assert counts["West Bank"] == lee_corpus.read_text().lower().count("west bank")
+    assert counts["West Bank"] == len(re.findall(r"(?i)west\W+bank", lee_corpus.read_text()))
     assert result.value.counts[result.value.index["west_bank"]] == counts["West Bank"]
     assert any("never occur" in doubt and "flying saucer" in doubt for doubt in result.doubts)
 
@@ -84,7 +85,7 @@ def test_an_export_reads_back_exactly(distsem, news, options):
 
 def test_export_never_overwrites_its_space(distsem, news):
     folder, _ = news
-    assert "also an input" in distsem("export", folder, "-o", folder / "vectors.npy").err
+    assert "also an input" in distsem("export", folder, "-o", folder / "distsem.json").err
     assert "also an input" in distsem("export", folder, "-o", folder, "--format", "spacy").err
 
 

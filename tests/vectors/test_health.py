@@ -52,6 +52,13 @@ def test_foreign_words_in_english_sentences_are_no_fault(english):
     )
 
 
+def test_a_space_without_stop_words_is_still_english(english, lee_corpus):
+    content_words = Space(english.words[300:20_000], english.vectors[300:20_000])
+    require_usable(content_words, ["cold"], context=lee_corpus.read_text().splitlines())
+    with pytest.raises(DistsemError, match="language"):
+        require_usable(content_words, ["warm"], context=[GERMAN])
+
+
 def test_a_named_language_must_be_the_spaces_own():
     space = Space(["kalt", "warm"], np.eye(2, dtype="f4"), lang="de")
     for lang in ("de", "en", None):  # `en` is only the default.
