@@ -44,7 +44,7 @@ def open_tagged(
         record = load_record(record_path(path))
     earlier = {} if record is None else record.settings
     columns = {name: options.get(name) or earlier.get(name) for name in _COLUMN_OPTIONS}
-    # What we write may be in another format than what we read, so these two pass on only for inputs.
+    # An output may be in another format than its input, so these two pass on only for inputs.
     inherited = earlier if record and path and path.name in record.inputs else {}
     reading = {name: options.get(name) or inherited.get(name) for name in ("encoding", "sheet")}
     named = [name for name in columns.values() if isinstance(name, str)]

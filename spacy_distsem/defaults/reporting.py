@@ -14,4 +14,5 @@ MOST_CATEGORIES: Final = 500
 # The points that t-SNE lays out. A report puts any others beside their nearest neighbours.
 MAPPED_POINTS: Final = 1500
 REPORT_ROWS: Final = 20_000
-REPORT: Final = "report.html"
+REPORT_POINTS: Final = 6000
+REPORT_TITLE: Final = "Distributional semantics report"

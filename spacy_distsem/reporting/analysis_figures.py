@@ -43,9 +43,10 @@ def map_figures(record: Record) -> Iterator[Figure]:
 def association_figures(record: Record) -> Iterator[Figure]:
     """Correspondence analysis and residuals, for each column."""
     classes = record.settings["class_column"]
+    places, inertias = record.tables["correspondence"], record.tables["inertia"]
     for column, cells in record.tables["residuals"].groupby("column", sort=False):
-        points = record.tables["correspondence"].loc[lambda table: table["column"] == column]  # noqa: B023
-        inertia = record.tables["inertia"].loc[lambda table: table["column"] == column]  # noqa: B023
+        points = places[places["column"] == column]
+        inertia = inertias[inertias["column"] == column]
         if len(inertia):
             yield _correspondence(points, list(inertia["share"]), classes, str(column))
         stars = np.where(cells["p_value"] <= _SIGNIFICANT, "*", "")
@@ -56,7 +57,7 @@ def association_figures(record: Record) -> Iterator[Figure]:
             file_stem("residuals", str(column)),
             f"Classes against {column}",
             "Blue: more than expected. Brown: fewer. Residuals allow for recurring words, and * "
-            f"marks p ≤ {_SIGNIFICANT} over the whole table.{cut}",
+            f"marks p\u00a0≤\u00a0{_SIGNIFICANT} over the whole table.{cut}",
             charts.heatmap(table, ("", ""), "Residual", limit=4),
         )
 

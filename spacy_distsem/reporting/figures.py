@@ -90,7 +90,8 @@ def save_neighbor_plot(table: pd.DataFrame, path: Path) -> None:
     figures = list(neighbor_figures(table))
     if len(figures) > _MOST_PANELS:
         raise DistsemError(
-            f"--plot would draw {len(figures)} panels; the limit is {_MOST_PANELS}. Give fewer words."
+            f"--plot would draw {len(figures)} panels; the limit is {_MOST_PANELS}. Give "
+            "fewer words."
         )
     if len(figures) > 1:
         spec = {

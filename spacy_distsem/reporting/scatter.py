@@ -29,7 +29,7 @@ def word_map(points: pd.DataFrame, groups: Sequence[str], *, labels: int = _MOST
     `groups` and moves the signals `xdom` and `ydom`, so that its map is this same figure.
     """
     width = int(np.clip(42 * np.sqrt(points["point"].nunique()), 480, 1200))
-    spec = _plane(points, groups, width, int(width * 0.8))
+    spec = _plane(points, groups, width, int(width * 0.85))
     spec["signals"] += [{"name": "labels", "value": labels}, {"name": "dot", "value": 1}]
     in_view = "inrange(datum.x, xdom) && inrange(datum.y, ydom)"
     fields = ["point", "label", "x", "y", "group", "faded"]
@@ -62,18 +62,30 @@ def word_map(points: pd.DataFrame, groups: Sequence[str], *, labels: int = _MOST
             {"type": "filter", "expr": "datum.rank <= labels"},
         ),
     ]
-    area = "dot * min(36 + 26 * log(datum.total) / LN2, 300) * datum.inside / datum.total"
+    area = "dot * min(30 + 18 * log(datum.total) / LN2, 220) * datum.inside / datum.total"
     dots = _dots("rings", {"signal": area})
-    dots["encode"]["update"]["opacity"] = {"signal": "datum.faded ? 0.12 : 0.9"}
-    spec["marks"] = [dots, _labels({"value": 11}, {"value": INK}, gaps=[_GAP - 1])]
+    dots["encode"]["update"]["opacity"] = {"signal": "datum.faded ? 0.1 : 0.75"}
+    outlines = _labels({"value": 11}, {"value": "white"}, gaps=[3])
+    outlines["encode"]["update"] |= {
+        # The layout has no setting for space between labels, so white full stops make some.
+        "text": {"signal": "'.' + datum.label + '.'"},
+        "stroke": {"value": "white"},
+        "strokeWidth": {"value": 2.5},
+        "strokeJoin": {"value": "round"},
+        "strokeOpacity": {"value": 0.8},
+    }
+    copied = ("x", "y", "font", "fontSize", "limit", "align", "baseline", "opacity")
+    text = {name: {"field": name} for name in copied} | {"fill": {"value": INK}}
+    text["text"] = {"field": "datum.label"}
+    text["dx"] = {"signal": "datum.align === 'left' ? 3 : datum.align === 'right' ? -3 : 0"}
+    words = {"type": "text", "from": {"data": "words"}, "encode": {"update": text}}
+    spec["marks"] = [dots, outlines, words]
     return spec
 
 
-def labelled_plot(
-    points: pd.DataFrame, groups: Sequence[str], *, axes: tuple[str, str], size: int | None = None
-) -> Spec:
+def labelled_plot(points: pd.DataFrame, groups: Sequence[str], *, axes: tuple[str, str]) -> Spec:
     """A plot of few `points` (label, x, y, group), with equal scales and every label if it can."""
-    width = size or int(np.clip(115 * np.sqrt(len(points)), 520, 1100))
+    width = int(np.clip(145 * np.sqrt(len(points)), 520, 1100))
     spans = np.ptp(points[["x", "y"]].to_numpy(float), axis=0)
     height = int(width * np.clip(spans[1] / (spans[0] or 1), 0.55, 1))
     spec = _plane(points.assign(rank=np.arange(len(points))), groups, width, height, margin=0.14)
@@ -121,7 +133,7 @@ def labelled_plot(
 
 
 def _plane(
-    points: pd.DataFrame, groups: Sequence[str], width: int, height: int, margin: float = 0.06
+    points: pd.DataFrame, groups: Sequence[str], width: int, height: int, margin: float = 0.04
 ) -> Spec:
     """Data, scales and legend. A unit is as long on one axis as on the other."""
     low, high = points[["x", "y"]].min().to_numpy(), points[["x", "y"]].max().to_numpy()

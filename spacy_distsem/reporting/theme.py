@@ -10,7 +10,8 @@ MUTED = "#5b6672"
 GREY = "#b4bbc3"
 FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 # Okabe and Ito's palette without its yellow and black, then three from Paul Tol's muted one.
-COLORS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288", "#999933", "#882255"]  # fmt: skip
+COLORS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"]
+COLORS += ["#332288", "#999933", "#882255"]
 SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right"]
 # Viridis, for ordered values.
 RAMP = ["#440154", "#3b528b", "#21918c", "#5ec962", "#d8c800"]

@@ -1,0 +1,180 @@
+"""Joining a report's tables with the runs that tagged, analysed or learned from them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+
+from spacy_distsem.api.categories import CLASS_COLUMNS
+from spacy_distsem.api.inputs import name_of
+from spacy_distsem.api.report_sources import Sources
+from spacy_distsem.api.tagged_tables import TaggedTable, map_table, open_tagged
+from spacy_distsem.defaults.classes import By
+from spacy_distsem.defaults.reporting import MAPPED_POINTS, REPORT_POINTS, REPORT_ROWS
+from spacy_distsem.defaults.teaching import LABEL_COLUMN
+from spacy_distsem.evaluation.projection import PointMap
+from spacy_distsem.reporting.dataset import Dataset, dataset_payload, sample_rows
+from spacy_distsem.reporting.record_tables import output_name
+from spacy_distsem.results import Record
+from spacy_distsem.vectors.loading import SpaceSource
+from spacy_distsem.wording import counted
+
+_TEACHERS_LISTS = {
+    "Suggested by teach": ("suggestions", "guess"),
+    "Possible slips": ("slips", "likely"),
+}
+
+
+@dataclass
+class Explored:
+    """The page's datasets, the analyses whose maps they replace, and what to tell the reader."""
+
+    payloads: list[dict[str, Any]] = field(default_factory=list)
+    analyses: list[Record] = field(default_factory=list)
+    own_maps: list[dict[str, object]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+
+def explore(
+    sources: Sources, *, space: SpaceSource | None, by: By | None, lang: str | None, seed: int
+) -> Explored:
+    """Sample and map each table. They share `REPORT_ROWS` rows, but none gets under a quarter."""
+    records = [run.record for run in sources.runs]
+    tables = sources.tables | dict(_word_lists(sources))
+    explored, room = Explored(), REPORT_ROWS
+    for digest, tagged in tables.items():
+        analyses = [r for r in records if r.command == "analyze" and digest in r.inputs.values()]
+        dataset = _dataset(digest, tagged, records, analyses)
+        kept = sample_rows(dataset, seed, max(room, REPORT_ROWS // 4))
+        room -= len(kept)
+        earlier = next((r for r in analyses if "map" in r.tables), None)
+        if earlier is None or space is not None or by not in (None, earlier.settings["by"]):
+            earlier, layout = None, None
+        else:
+            layout = earlier.tables["map"]
+            if "row" in layout:
+                layout = layout.assign(row=pd.Index(kept).get_indexer(layout["row"])).query(
+                    "row >= 0"
+                )
+        found, source, why = map_table(
+            replace(tagged, record=earlier) if earlier else tagged,
+            tagged.rows.take(kept.tolist()),
+            space,
+            by=earlier.settings["by"] if earlier else by,
+            lang=lang,
+            most=REPORT_POINTS,
+            layout=layout,
+            seed=earlier.settings["seed"] if earlier else seed,
+        )
+        note = _sampling(dataset, len(kept))
+        explored.notes.append(f"{_size(dataset)} {note}".strip())
+        if found is None:
+            explored.doubts.append(f"{dataset.name}: {why}")
+        else:
+            note = f"{_map_note(found)} {note}"
+            explored.analyses += analyses if earlier else []
+            if earlier is None:
+                explored.own_maps.append({"by": found.by, "space": name_of(source), "seed": seed})
+        explored.doubts += _changes(dataset, tagged.record)
+        explored.payloads.append(dataset_payload(dataset, kept, found) | {"note": note or why})
+    return explored
+
+
+def _word_lists(sources: Sources) -> Iterator[tuple[str, TaggedTable]]:
+    """The words of clusters that tagged none of the tables."""
+    used = {
+        table.record.settings.get("classes") for table in sources.tables.values() if table.record
+    }
+    explored = [table.record for table in sources.tables.values()]
+    for number, run in enumerate(sources.runs):
+        record = run.record
+        if record.command not in ("cluster", "annotate") or record in explored:
+            continue
+        if "words" in record.tables and not (record.outputs and output_name(record) in used):
+            words = record.tables["words"].sort_values("count", ascending=False, kind="stable")
+            words = words.rename(
+                columns={"class": "distsem_class", "stability": "distsem_stability"}
+            )
+            opened = open_tagged(words, {})
+            yield f"words {number}", replace(opened, record=record, path=run.place)
+
+
+def _dataset(
+    digest: str, tagged: TaggedTable, records: list[Record], analyses: list[Record]
+) -> Dataset:
+    record, table = tagged.record, tagged.table
+    # Tagging keeps the rows in order, so what teach said of its table holds for the tagged one.
+    lineage = {digest, *(list(record.inputs.values())[:1] if record else ())}
+    teachers = [
+        r for r in records if r.command == "teach" and lineage & {*list(r.inputs.values())[:1]}
+    ]
+    named = (each.settings.get("label_column") for each in [*teachers, *filter(None, [record])])
+    label_column = next(filter(None, named), LABEL_COLUMN)
+    queues = {}
+    for name, (table_name, guess) in _TEACHERS_LISTS.items():
+        if teachers and len(rows := teachers[0].tables.get(table_name, pd.DataFrame())):
+            queues[name] = dict(zip(rows["row"], rows[guess], strict=True))
+    preferred = [analysis.settings["class_column"] for analysis in analyses]
+    preferred += ["distsem_sense"] if record and record.command == "senses" else []
+    makers = [record] if record and record.command in ("annotate", "cluster") else []
+    is_list = digest.startswith("words ")
+    return Dataset(
+        name=(output_name(record) or "The words") if is_list and record else table.name,
+        table=table,
+        rows=tagged.rows,
+        class_column=table.find(*preferred, *CLASS_COLUMNS, label_column),
+        label_column=label_column,
+        details=makers[0].tables["classes"] if makers else pd.DataFrame(),
+        queues=queues,
+        reviewable=not is_list,
+    )
+
+
+def _size(dataset: Dataset) -> str:
+    classes = set(dataset.classes()) - {""}
+    size = counted(len(dataset.rows), "row" if dataset.reviewable else "word")
+    within = f" in {counted(len(classes), 'class')}" if classes else ""
+    return f"{dataset.name} has {size}{within}."
+
+
+def _sampling(dataset: Dataset, kept: int) -> str:
+    if kept == len(dataset.rows):
+        return ""
+    return (
+        f"This page holds a sample of {kept:,} of its {len(dataset.rows):,} rows: the coded and "
+        "the least certain ones, and the rest at random. Class cards count all rows."
+    )
+
+
+def _map_note(found: PointMap) -> str:
+    note = (
+        f"A t-SNE map of {counted(len(found.points), found.by)}: near points are alike in meaning, "
+        "but distances between far groups mean little. Scroll to zoom, drag to move, and click a "
+        "point or a group for its lines."
+    )
+    if len(found.points) > MAPPED_POINTS:
+        note += f" All but {MAPPED_POINTS:,} were put beside their nearest neighbours."
+    if missing := int((found.of_row < 0).sum()):
+        reason = "are unknown to the space"
+        if len(found.points) > 0.9 * REPORT_POINTS:
+            reason += f" or beyond a sample of {REPORT_POINTS:,} points"
+        note += (
+            f" The map lacks {counted(missing, 'row')} whose words {reason}; the search finds them."
+        )
+    return note
+
+
+def _changes(dataset: Dataset, record: Record | None) -> list[str]:
+    """A doubt if the user has edited the classes in the table since it was tagged."""
+    if record and record.command == "annotate" and dataset.reviewable:
+        column = dataset.table.find("distsem_class")
+        now = Counter(filter(None, dataset.table.values(column))) if column else Counter()
+        if sorted(now.values()) != sorted(record.tables["classes"]["uses"]):
+            return [
+                f"{dataset.name} has changed since it was tagged. The map and the cards show it as "
+                "it is now, and the results under Tagging as it was."
+            ]
+    return []

@@ -1,0 +1,193 @@
+"""A methods paragraph for a paper, with citations, settings, versions and input hashes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import metadata
+
+from spacy_distsem.reporting.references import REFERENCES
+from spacy_distsem.results import Record
+
+_TSNE = "Barnes-Hut t-SNE (van der Maaten and Hinton 2008; van der Maaten 2014)"
+_METHODS = {
+    "skipgram": "skip-gram with negative sampling (Mikolov et al. 2013b)",
+    "word2vec": "gensim's skip-gram (Mikolov et al. 2013b)",
+    "cbow": "gensim's continuous bag of words (Mikolov et al. 2013a)",
+    "fasttext": "fastText (Bojanowski et al. 2017)",
+    "glove": "GloVe (Pennington et al. 2014)",
+    "ppmi": "positive pointwise mutual information, reduced by SVD (Levy et al. 2015)",
+    "lsa": "latent semantic analysis (Deerwester et al. 1990)",
+    "nonce2vec": "Nonce2Vec (Herbelot and Baroni 2017)",
+    "alacarte": "à la carte embedding (Khodak et al. 2018)",
+    "additive": "the sum of their context words' vectors (Lazaridou et al. 2017)",
+    "blend": "a blend of estimates from their contexts (Khodak et al. 2018) and their form",
+}
+# These say how a file was read or how work was shared out, and the page lists them elsewhere.
+_UNSAID = {"encoding", "sheet", "node_words", "threads", "processes", "table", "suggestions"}
+_LIBRARIES = {"spacy": "spaCy", "numpy": "NumPy", "python": "Python"}
+_HASH_DIGITS = 12
+
+
+@dataclass(frozen=True)
+class Methods:
+    """The paragraph, and the works that it cites in alphabetical order."""
+
+    paragraph: str
+    references: list[str]
+
+
+def methods(records: Sequence[Record], *, own_maps: Sequence[Mapping[str, object]] = ()) -> Methods:
+    """Describe the runs. `own_maps` holds the settings of maps that the report made itself."""
+    sentences = [_software(records)]
+    for record in records:
+        describe = _SENTENCES.get(record.command, f"We ran distsem {record.command}")
+        sentence = describe if isinstance(describe, str) else describe(record)
+        sentences.append(sentence + _settings(record.settings))
+    sentences += [f"The report's map was made with {_TSNE}{_settings(each)}" for each in own_maps]
+    if any(record.settings.get("space") == "en" for record in records):
+        sentences.append("The space “en” is the package's own, trained on English Wikipedia.")
+    hashes = [
+        f"{name} ({digest[:_HASH_DIGITS]})"
+        for record in records
+        for name, digest in record.inputs.items()
+    ]
+    if hashes:
+        names = ", ".join(dict.fromkeys(hashes))
+        sentences.append(f"The inputs, with the start of each one's SHA-256 hash, were {names}.")
+    paragraph = " ".join(dict.fromkeys(sentences))
+    cited = [work for words, work in REFERENCES.items() if words in paragraph]
+    return Methods(paragraph, cited)
+
+
+def _software(records: Sequence[Record]) -> str:
+    versions: dict[str, dict[str, None]] = {}
+    for record in records:
+        for name, version in record.versions.items():
+            versions.setdefault(name, {})[version] = None
+    own = " and ".join(versions.pop("spacy-distsem", [metadata.version("spacy-distsem")]))
+    others = [f"{_LIBRARIES.get(name, name)} {' and '.join(v)}" for name, v in versions.items()]
+    return f"We used spacy-distsem {own}" + (f" ({', '.join(others)})." if others else ".")
+
+
+def _settings(settings: Mapping[str, object]) -> str:
+    said = {
+        name: value
+        for name, value in settings.items()
+        if name not in _UNSAID and not name.endswith("_column") and _is_set(value)
+    }
+    return f" [{_spelt(said)}]." if said else "."
+
+
+def _is_set(value: object) -> bool:
+    return value is not None and value is not False and value not in ("", [], {}, ())
+
+
+def _spelt(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "; ".join(f"{str(key).replace('_', ' ')}: {_spelt(v)}" for key, v in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_spelt, value))
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _method(record: Record) -> str:
+    method = str(record.settings.get("method"))
+    return _METHODS.get(method, method)
+
+
+def _extract(record: Record) -> str:
+    guessed = any("WordNet" in sentence for sentence in record.summary)
+    return "Hits were retrieved with corpus queries" + guessed * (
+        ", with parts of speech and lemmas estimated from WordNet (Miller 1995)"
+    )
+
+
+def _cluster(record: Record) -> str:
+    chosen = "" if record.settings.get("k") else ", a number chosen from the data"
+    return (
+        f"Following Desagulier 2019, {record.settings['by']}s were grouped by their vectors into "
+        f"{record.figures['k']} classes{chosen}, by the consensus of many k-means runs (Fred and "
+        "Jain 2005) on a spectral embedding of their nearest-neighbour graph (Ng et al. 2002)"
+    )
+
+
+def _annotate(record: Record) -> str:
+    if "by" in record.settings:
+        return f"{_cluster(record)}, and the data were tagged with them"
+    if record.settings.get("classes") == "supersenses":
+        return "The data were tagged with WordNet's supersenses (Miller 1995)"
+    return "The data were tagged with classes that had been fitted before"
+
+
+def _teach(record: Record) -> str:
+    figures = record.figures
+    if "coded_rows" not in figures:
+        return "Classes were taken from a lexicon, and extended to other words by their vectors"
+    sentence = (
+        f"A classifier over word and context vectors was trained on {figures['coded_rows']:,} "
+        f"coded rows in {figures['k']} classes"
+    )
+    if figures.get("accuracy") is not None:
+        sentence += (
+            f"; its cross-validated accuracy was {figures['accuracy']:.2f}, and κ (Cohen 1960) "
+            f"was {figures['kappa']:.2f}"
+        )
+    return sentence
+
+
+def _analyze(record: Record) -> str:
+    parts = []
+    if "map" in record.tables:
+        parts.append(f"{record.settings['by'].capitalize()}s were mapped with {_TSNE}")
+    if len(tests := record.tables["tests"]):
+        parts.append(
+            f"The classes were related to {', '.join(tests['column'])} by correspondence analysis "
+            "(Greenacre 2017) and by a χ² permutation test. To allow for recurring words, each "
+            "word's rows were weighted by the inverse of their design effect (Kish 1965), and "
+            "classes were permuted among words of similar frequency; cells were judged against the "
+            "largest residual of each permutation (Westfall and Young 1993)"
+        )
+    return ". ".join(parts) or "We ran distsem analyze"
+
+
+def _agreement(record: Record) -> str:
+    weighted = " and weighted κ (Cohen 1968)" * ("weighted_kappa" in record.figures)
+    return (
+        f"Agreement on {record.figures['rows']:,} rows was measured by κ (Cohen 1960){weighted} "
+        "with a large-sample interval (Fleiss et al. 1969), the adjusted Rand index (Hubert and "
+        "Arabie 1985) and the V-measure (Rosenberg and Hirschberg 2007)"
+    )
+
+
+_SENTENCES: dict[str, str | Callable[[Record], str]] = {
+    "extract": _extract,
+    "cluster": _cluster,
+    "annotate": _annotate,
+    "teach": _teach,
+    "analyze": _analyze,
+    "evaluate agreement": _agreement,
+    "train": lambda record: f"Word vectors were trained with {_method(record)}",
+    "check": "The vectors were checked for faults",
+    "export": "The vectors were exported",
+    "neighbors": "Nearest neighbours were ranked by cosine, and plotted by the principal "
+    "components of their cosine matrix (Desagulier 2019)",
+    "evaluate similarity": "Cosines were compared with human ratings by Spearman's ρ",
+    "evaluate analogy": "The vectors were scored on analogy questions (Mikolov et al. 2013a)",
+    "characterize": "Candidate corpora were ranked by how closely the deciles of their context "
+    "features match those of the target corpus (Meyer et al. 2019)",
+    "tune": lambda record: (
+        f"The settings of {_method(record)} were tuned on pseudo-terms, each of which merges the "
+        "contexts of two real terms (Meyer et al. 2019)"
+    ),
+    "learn": lambda record: f"Vectors for the terms were learned with {_method(record)}",
+    "evaluate network": "Term vectors were scored by how often a term is nearer to one of its own "
+    "cluster in the network than to one of another (Meyer et al. 2019)",
+    "evaluate definitions": "Learning from one sentence was scored on the definitional task "
+    "(Herbelot and Baroni 2017)",
+    "evaluate chimeras": "Learning from a few sentences was scored on the chimera task (Lazaridou "
+    "et al. 2017)",
+    "senses": "Senses were induced by clustering the vectors of each word's uses in context",
+    "phrases": "Multiword expressions were scored for association, and for compositionality by "
+    "comparing the vectors of their contexts with those of their parts",
+    "compare": "Each word's uses were compared between groups by their vectors in context, with a "
+    "permutation test",
+}

@@ -1,0 +1,119 @@
+"""Which figures show each command's result. Every one is made from the record's tables."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+import pandas as pd
+
+from spacy_distsem.reporting import charts
+from spacy_distsem.reporting.analysis_figures import (
+    association_figures,
+    confusion_figures,
+    map_figures,
+)
+from spacy_distsem.reporting.charts import pick
+from spacy_distsem.reporting.figures import Figure, neighbor_figures
+from spacy_distsem.results import Record
+
+_MOST_BARS = 30
+_MOST_FIGURES = 24
+_MOST_DOTS = 3000
+
+
+def record_figures(record: Record, *, maps: bool = True) -> list[Figure]:
+    """A run's figures, with or without those that the report's own map replaces."""
+    figures = list(map_figures(record)) if maps and record.command == "analyze" else []
+    if draw := _FIGURES.get(record.command):
+        figures += islice(draw(record), _MOST_FIGURES)
+    return figures
+
+
+def _table(record: Record, name: str) -> pd.DataFrame:
+    return record.tables.get(name, pd.DataFrame())
+
+
+def _first(table: pd.DataFrame, which: str) -> tuple[pd.DataFrame, str]:
+    """As many rows as a figure can show, and a sentence if that is not all."""
+    note = f"The {_MOST_BARS} {which}, of {len(table):,}." if len(table) > _MOST_BARS else ""
+    return table.head(_MOST_BARS), note
+
+
+def _extract(record: Record) -> Iterator[Figure]:
+    if len(hits := _table(record, "hits")) > 1:
+        spec = charts.bars(pick(hits, name="construction", value="hits"), "Hits")
+        yield Figure("hits", "Hits by construction", "", spec)
+
+
+def _classes(record: Record) -> Iterator[Figure]:
+    if (classes := _table(record, "classes")).empty:
+        return
+    classes, note = _first(classes.sort_values("uses", ascending=False, kind="stable"), "largest")
+    spec = charts.bars(pick(classes, name="class", value="uses"), "Uses")
+    yield Figure("class_sizes", "Size of each class", note, spec)
+    if "stability" in classes:
+        spec = charts.intervals(pick(classes, name="class", value="stability"), "Stability")
+        note = f"At 1, a class's words stay together whenever the data changes a little. {note}"
+        yield Figure("class_stability", "Stability of each class", note, spec)
+
+
+def _teach(record: Record) -> Iterator[Figure]:
+    if (scores := _table(record, "accuracy")).empty:
+        return
+    scores = pick(
+        scores, name="words", value="accuracy", low="low", high="high", baseline="baseline"
+    )
+    scores = scores.dropna().assign(name=scores["name"] + " words")
+    note = "With 95% intervals. The black tick is for giving each word its commonest label."
+    yield Figure("accuracy", "Cross-validated accuracy", note, charts.intervals(scores, "Accuracy"))
+    kept = pick(record.tables["calibration"], x="confidence", y="accuracy").dropna()
+    spec = charts.lines(kept, ("Least confidence", "Accuracy"))
+    yield Figure("calibration", "Accuracy of the rows that are at least so confident", "", spec)
+
+
+def _train(record: Record) -> Iterator[Figure]:
+    if len(loss := _table(record, "loss")):
+        spec = charts.lines(pick(loss, x="epoch", y="loss"), ("Epoch", "Loss"))
+        yield Figure("loss", "Loss during training", "", spec)
+
+
+def _similarity(record: Record) -> Iterator[Figure]:
+    scores = pick(record.tables["scores"], name="space", value="spearman", low="low", high="high")
+    spec = charts.intervals(scores, "Spearman's ρ", reference=0)
+    yield Figure("similarity", "Correlation with human ratings", "With 95% intervals.", spec)
+    pairs = record.tables["pairs"].dropna()
+    note = f"A sample of {_MOST_DOTS:,} pairs." if len(pairs) > _MOST_DOTS else ""
+    pairs = pairs.sample(min(len(pairs), _MOST_DOTS), random_state=0).sort_index()
+    dots = pick(pairs, x="rating", y="cosine", group="space")
+    spec = charts.scatter(
+        dots.assign(name=pairs["word1"] + ", " + pairs["word2"]), ("Rating", "Cosine")
+    )
+    yield Figure("pairs", "Cosines against ratings", note, spec)
+
+
+def _analogy(record: Record) -> Iterator[Figure]:
+    scores = pick(record.tables["sections"], name="section", value="accuracy", group="space")
+    spec = charts.intervals(scores.dropna(), "Accuracy")
+    yield Figure("analogies", "Accuracy on each kind of analogy", "", spec)
+
+
+def _characterize(record: Record) -> Iterator[Figure]:
+    deciles = pick(record.tables["deciles"], x="decile", y="value", group="corpus", panel="feature")
+    deciles["panel"] = deciles["panel"].str.replace("_", " ")
+    spec = charts.panels(charts.lines(deciles, ("Decile", "")))
+    note = "The nearer a candidate's line to the target's, the more alike their contexts are."
+    yield Figure("features", "Distribution of each context feature", note, spec)
+
+
+_FIGURES: dict[str, Callable[[Record], Iterator[Figure]]] = {
+    "extract": _extract,
+    "cluster": _classes,
+    "annotate": _classes,
+    "teach": _teach,
+    "analyze": association_figures,
+    "evaluate agreement": confusion_figures,
+    "train": _train,
+    "neighbors": lambda record: neighbor_figures(record.tables["neighbor_map"]),
+    "evaluate similarity": _similarity,
+    "evaluate analogy": _analogy,
+    "characterize": _characterize,
+}

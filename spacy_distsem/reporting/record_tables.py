@@ -1,0 +1,70 @@
+"""A run's title and tables, as the report and notebooks show them."""
+
+import json
+from dataclasses import replace
+from pathlib import PureWindowsPath
+from typing import Any
+
+from spacy_distsem.reporting.figures import file_stem
+from spacy_distsem.results import Record
+
+MOST_ROWS = 2000
+# In the order of a study, which is the order of the report.
+TITLES = {
+    "extract": "Hits",
+    "cluster": "Clustered classes",
+    "teach": "Taught classes",
+    "annotate": "Tagging",
+    "analyze": "Analysis",
+    "evaluate agreement": "Agreement",
+    "senses": "Senses",
+    "compare": "Comparison of groups",
+    "phrases": "Expressions",
+    "train": "Training",
+    "check": "Check of the vectors",
+    "neighbors": "Neighbours",
+    "evaluate similarity": "Similarity",
+    "evaluate analogy": "Analogies",
+    "export": "Export",
+    "characterize": "Corpus ranking",
+    "tune": "Tuning",
+    "learn": "Term vectors",
+    "evaluate network": "Network score",
+    "evaluate definitions": "Definitions",
+    "evaluate chimeras": "Chimeras",
+}
+_NOTES = {
+    ("analyze", "tests"): "p_value and adjusted_v allow for recurring words. chi2, p_rows and "
+    "cramers_v are the ordinary figures, which take every row as independent.",
+    ("characterize", "ranking"): "For each feature, the candidates from nearest to farthest.",
+}
+
+
+def record_title(record: Record) -> str:
+    """What the run is called in a heading."""
+    return TITLES.get(record.command, record.command.capitalize())
+
+
+def output_name(record: Record) -> str:
+    """The name of the run's main output, without folders; "" if it wrote nothing."""
+    return PureWindowsPath(record.outputs[0]).name if record.outputs else ""
+
+
+def table_payloads(record: Record) -> list[dict[str, Any]]:
+    """The tables that have rows, with those that the terminal prints first and open."""
+    heads = {name: table.head(MOST_ROWS) for name, table in record.tables.items()}
+    plain = json.loads(replace(record, tables=heads, figures={}).to_json())["tables"]
+    payloads = [
+        {
+            "name": file_stem(record.command, name),
+            "title": name[:1].upper() + name[1:].replace("_", " "),
+            "note": _NOTES.get((record.command, name), ""),
+            "columns": list(rows[0]),
+            "rows": [list(row.values()) for row in rows],
+            "total": len(record.tables[name]),
+            "open": name in record.shown,
+        }
+        for name, rows in plain.items()
+        if rows
+    ]
+    return sorted(payloads, key=lambda table: not table["open"])
