@@ -2,22 +2,22 @@
 
 import errno
 import hashlib
-import multiprocessing
 import shutil
 import time
 import uuid
 import zlib
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from importlib import metadata
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, TypeVar
 
 from spacy_distsem.errors import DistsemError, require_at_least
 from spacy_distsem.storage import atomic_file
+from spacy_distsem.workers import Future, InterruptedRunError, Workers, start_workers, usable_cores
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -25,14 +25,6 @@ R = TypeVar("R")
 # A worker takes over a second to start, so a shorter job than this is done sooner without.
 _SECONDS_WORTH_WORKERS = 4.0
 _SHARDS_IN_FLIGHT_PER_WORKER = 3
-# Workers whose parent was killed leave after this long.
-_IDLE_SECONDS = 30
-_SECONDS_TO_CONNECT = 10
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-
-class InterruptedRunError(DistsemError):
-    """The workers or the disk failed, and the input did not, so the run can be resumed."""
 
 
 @dataclass
@@ -139,20 +131,12 @@ def checkpoints(
     shutil.rmtree(root, ignore_errors=True)
 
 
-class _Future(Protocol):
-    def result(self) -> Any: ...
-
-
 @dataclass(frozen=True)
 class _Finished:
     value: Any
 
     def result(self) -> Any:
         return self.value
-
-
-# How to hand a shard to the workers, and how many workers there are.
-_Workers: TypeAlias = tuple[Callable[[Any], _Future], int]
 
 
 def map_shards(
@@ -177,13 +161,13 @@ def map_shards(
     require_at_least(1, processes=processes)
     shards = iter(shards)
     first = list(islice(shards, 2))
-    count = 1 if len(first) < 2 and not scheduler else processes or _cores()
+    count = 1 if len(first) < 2 and not scheduler else processes or usable_cores()
     is_long = processes is not None or expected_seconds >= _SECONDS_WORTH_WORKERS
     shards = chain(first, shards)
     del first
-    workers: _Workers | None = None
+    workers: Workers | None = None
     durations: list[float] = []
-    pending: deque[tuple[int | None, _Future]] = deque()
+    pending: deque[tuple[int | None, Future]] = deque()
 
     def finish() -> R:
         number, future = pending.popleft()
@@ -200,7 +184,7 @@ def map_shards(
                 # The first shard's time is mostly imports, which workers would pay for too.
                 is_long = is_long or sum(durations[1:]) >= _SECONDS_WORTH_WORKERS / 2
                 if workers is None and (scheduler or (is_long and count > 1)):
-                    workers = stack.enter_context(_start(function, count, scheduler))
+                    workers = stack.enter_context(start_workers(function, count, scheduler))
                 if workers is None:
                     start = time.perf_counter()
                     pending.append((number, _Finished(function(shard))))
@@ -211,102 +195,3 @@ def map_shards(
                 yield finish()
         while pending:
             yield finish()
-
-
-def _cores() -> int:
-    from loky import cpu_count
-
-    # A daemon, such as a worker of the user's own pool, may not start processes.
-    return 1 if multiprocessing.current_process().daemon else int(cpu_count())
-
-
-def _start(
-    function: Callable[[S], R], processes: int, scheduler: str | None
-) -> AbstractContextManager[_Workers]:
-    import cloudpickle
-
-    packed = cloudpickle.dumps(function)
-    return _cluster(packed, scheduler) if scheduler else _local_processes(packed, processes)
-
-
-def _unpack(packed: bytes) -> Any:
-    import cloudpickle
-
-    return cloudpickle.loads(packed)
-
-
-# In a local worker: the packed function, and after the first shard the function itself.
-_installed: Any = None
-
-
-def _install(packed: bytes) -> None:
-    global _installed
-    _installed = packed
-
-
-def _run_installed(shard: object) -> Any:
-    global _installed
-    if isinstance(_installed, bytes):
-        _installed = _unpack(_installed)
-    return _installed(shard)
-
-
-@contextmanager
-def _local_processes(packed: bytes, count: int) -> Iterator[_Workers]:
-    # Unlike multiprocessing, loky neither forks nor runs the user's script again.
-    from loky import BrokenProcessPool, ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(
-        count, timeout=_IDLE_SECONDS, initializer=_install, initargs=(packed,), env=_ONE_THREAD
-    )
-    try:
-        yield (lambda shard: pool.submit(_run_installed, shard)), count
-    except BrokenProcessPool:
-        raise InterruptedRunError(
-            "A worker process was killed, most likely for lack of memory. Run the command again "
-            "with fewer --processes."
-        ) from None
-    finally:
-        pool.shutdown(kill_workers=True)
-
-
-def _run_packed(function: Callable[[Any], R], packed_shard: bytes) -> R:
-    return function(_unpack(packed_shard))
-
-
-@contextmanager
-def _cluster(packed: bytes, address: str) -> Iterator[_Workers]:
-    import cloudpickle
-
-    try:
-        import dask
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise DistsemError(
-            '--scheduler needs Dask. Install it with: pip install "spacy-distsem[dask]"'
-        ) from None
-    from concurrent.futures import CancelledError
-
-    try:
-        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
-        raise InterruptedRunError(
-            f"No Dask scheduler answers at {address} ({error}). Give the address that `dask "
-            "scheduler` printed."
-        ) from None
-    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}):
-        try:
-            client.wait_for_workers(1, timeout=6 * _SECONDS_TO_CONNECT)
-            # A task, unlike scattered data, is computed again if its worker dies.
-            function = client.submit(_unpack, packed, pure=False)
-
-            def submit(shard: object) -> _Future:
-                # Packed, since Dask would search a bare shard for tasks and keys.
-                return client.submit(_run_packed, function, cloudpickle.dumps(shard), pure=False)
-
-            yield submit, sum(client.nthreads().values())
-        except (KilledWorker, CancelledError, TimeoutError) as error:
-            raise InterruptedRunError(
-                f"The Dask cluster at {address} has no working workers ({error}). Check their "
-                "memory and logs, then run the command again."
-            ) from None

@@ -49,6 +49,17 @@ def test_a_script_needs_no_main_guard(tmp_path):
     assert (run.stdout, run.stderr) == ("started\n[0, 2, 4, 6]\n", "")
 
 
+def test_workers_end_when_their_parent_is_killed():
+    script = (
+        "import os, time\n"
+        "from spacy_distsem.parallel import map_shards\n"
+        "for _ in map_shards(time.sleep, [0, 600, 600], processes=2): os._exit(7)"
+    )
+    # The workers share the output pipes, so this returns only when they have ended too.
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
+    assert run.returncode == 7
+
+
 def test_a_killed_worker_gets_a_message():
     with pytest.raises(DistsemError, match="fewer --processes"):
         list(map_shards(os._exit, [1, 1, 1], processes=2))

@@ -258,7 +258,8 @@ def test_an_expression_is_tagged_as_one_unit(run):
 
 def test_vertical_files_become_one(run):
     assert run({"a.vrt": "hot\tJJ", "b.vrt": "<text>\nx\tNN\n</text>"}, "o.vrt").decode() == (
-        '<text id="a.vrt" file="a.vrt">\nhot\tJJ\tHIGH\t0.5\n</text>\n<text>\nx\tNN\t_\t_\n</text>\n'
+        '<text id="a.vrt" file="a.vrt">\nhot\tJJ\tHIGH\t0.5\n</text>\n'
+        "<text>\nx\tNN\t_\t_\n</text>\n"
     )
     with pytest.raises(DistsemError, match=r"a\.vrt has 2 and b\.vrt has 1"):
         run({"a.vrt": "hot\tJJ", "b.vrt": "cold"}, "other.vrt")

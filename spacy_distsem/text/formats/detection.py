@@ -50,9 +50,10 @@ _FOREIGN_SUFFIXES = {
         _ARCHIVE: "zip tar tgz 7z rar",
         _PDF: "pdf",
         _DOCUMENT: "doc docx odt rtf pages epub ppt pptx",
+        Foreign("text mixed with markup", _SAVE_AS_TEXT): "srt vtt cha eaf textgrid tex",
         Foreign("a picture or recording"): "png jpg jpeg gif svg tif tiff wav mp3 mp4 flac mov",
         Foreign("a program or its settings"): "py pyc r rmd rproj ipynb sh bat pl js css yml yaml "
-        "toml cfg ini lock log xsl xslt dtd rng rnc xsd lnk url",
+        "toml cfg ini lock log xsl xslt dtd rng rnc xsd lnk url bib",
         Foreign("a file of vectors"): "vec npy npz model",
     }.items()
     for suffix in suffixes.split()

@@ -29,6 +29,7 @@ from spacy_distsem.text.formats.vertical_layout import (
     MISSING,
     Layout,
     find_layout,
+    has_single_words,
     is_markup,
 )
 
@@ -52,7 +53,15 @@ def read_vertical(file: CorpusFile, encoding: str | None = None) -> Iterator["Ve
     start = origin = file.origin()
     with open_text(file.path, encoding) as stream:
         sample = stream.read(_SAMPLE_CHARACTERS)
-        layout = find_layout(lines_of(sample))
+        lines = lines_of(sample)
+        layout = find_layout(lines)
+        if "\r" in lines[0].strip() or not (
+            layout.names or has_single_words(lines, layout) or layout.width > 1
+        ):
+            raise DistsemError(
+                f"{file.name} is not vertical text, which has one token on each line and tabs "
+                "between its columns. Save it so, or end its name with .txt if it is running text."
+            )
         stream.seek(0)
         cuts = (
             rf"\n(?=<{layout.document}[\s>])" if layout.document else r"\n(?!)",

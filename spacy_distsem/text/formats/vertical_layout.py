@@ -16,6 +16,7 @@ LEMPOS = re.compile(r"(.+)-[a-z]")
 _DOCUMENT = re.compile(r"\s*<(doc|text|document|bncdoc|article|file)[\s>]")
 _SAMPLE_LINES = 20_000
 _ENOUGH_WORDS = 200
+_MULTIWORD_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,21 @@ def is_vertical(lines: Sequence[str]) -> bool:
     markup = list(filter(is_markup, lines))
     if any(COLUMN_NAMES.match(line) for line in markup):
         return True
-    if not rows or mean(" " not in row[0] and "<" not in row[0][1:] for row in rows) < 0.9:
+    layout = find_layout(lines)
+    if not rows or not has_single_words(lines, layout):
         return False
     if markup and len(rows) > 1 and not any("</" in row[0] for row in rows):
         return True
-    layout = find_layout(lines)
     is_even = mean(len(row) == layout.width for row in rows) >= 0.9
     return is_even and (layout.pos is not None or layout.tag is not None)
+
+
+def has_single_words(lines: Sequence[str], layout: Layout) -> bool:
+    """Whether the column of words seldom holds more than one."""
+    words = [
+        "".join(row[layout.word : layout.word + 1]) for row in _token_rows(lines[:_SAMPLE_LINES])
+    ]
+    return sum(len(word.split()) > 1 for word in words) <= _MULTIWORD_SHARE * len(words)
 
 
 def _token_rows(lines: Sequence[str]) -> list[list[str]]:
@@ -78,7 +87,9 @@ def find_layout(lines: Sequence[str]) -> Layout:
     def named(*options: str) -> list[int]:
         return [names.index(name) for name in options if name in names]
 
-    word = next(iter(named("word")), 0)
+    # Some corpora number their texts and tokens in the first columns.
+    unnumbered = [n for n in range(width) if not all(map(str.isdigit, columns[n]))]
+    word = [*named("word"), *unnumbered, 0][0]
     others = [n for n in range(width) if n != word and set(columns[n]) - {"", *MISSING}]
     if names:
         lemmas, tagged = named("lemma", "hw", "lempos"), named("upos", "pos", "tag", "xpos", "c5")

@@ -1,5 +1,6 @@
 """TEI and BNC-XML. No entity is ever expanded, and no other file is opened."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +10,7 @@ from xml.parsers import expat
 
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.text.document import Document
-from spacy_distsem.text.formats.opening import BYTE_ORDER_MARK, open_text
+from spacy_distsem.text.formats.opening import open_text
 from spacy_distsem.text.formats.parts import (
     LONGEST_RECORD,
     CorpusFile,
@@ -27,6 +28,8 @@ DEEPEST_NESTING = 200
 _WHOLE_CHARACTERS = 8_000_000
 _BLOCK_CHARACTERS = 1_000_000
 
+# White space before the declaration is an error to the parser, and no reason to stop.
+_BEFORE_XML = re.compile(r"\ufeff?(?:\s+(?=<\?xml))?")
 _DOCUMENTS = frozenset({"TEI", "TEI.2", "bncDoc"})
 _TEXTS = frozenset({"text", "wtext", "stext"})
 
@@ -49,8 +52,7 @@ class XmlPart(Part):
 def read_xml(file: CorpusFile, encoding: str | None = None) -> Iterator[Part]:
     """A `teiCorpus` gives a document for each of its texts, and any other file gives one."""
     with open_text(file.path, encoding) as stream:
-        # White space before the declaration is an error to the parser, and no reason to stop.
-        start = stream.read(_WHOLE_CHARACTERS).lstrip(BYTE_ORDER_MARK + " \t")
+        start = _BEFORE_XML.sub("", stream.read(_WHOLE_CHARACTERS), count=1)
         blocks = iter(partial(stream.read, _BLOCK_CHARACTERS), "")
         if more := next(blocks, ""):
             yield from map(ReadPart, _Parser(file.origin()).parse(chain([start, more], blocks)))

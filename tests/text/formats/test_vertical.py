@@ -34,6 +34,19 @@ def test_columns_are_recognised_by_their_contents(read, name, columns):
     assert corpus.tags.tolist() == [row[tagset] for row in ROWS]
 
 
+def test_columns_of_numbers_are_not_the_words(read):
+    numbered = "".join(
+        f"7\t{n}\t{line}\n" for n, line in enumerate(lines("word", "penn").splitlines())
+    )
+    assert read("a.txt", numbered).tokens.tolist() == [row["word"] for row in ROWS]
+
+
+@pytest.mark.parametrize("text", ["cold JJ\ndays NNS\n", "cold\tJJ\rdays\tNNS\r"])
+def test_other_separators_are_refused(read, text):
+    with pytest.raises(DistsemError, match=r"a\.vrt is not vertical text"):
+        read("a.vrt", text)
+
+
 def test_declared_columns_win(read):
     header = "<!-- #vrt positional-attributes: lemma word ignored pos/ -->\n"
     corpus = read("a.vrt", header + lines("lemma", "word", "c5", "ud"))
@@ -58,7 +71,7 @@ DOCUMENTS = (
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-@pytest.mark.parametrize("size", [90, 10_000])
+@pytest.mark.parametrize("size", [100, 10_000])
 def test_documents_sentences_glue_and_escapes(read, monkeypatch, size, line_end):
     monkeypatch.setattr(vertical, "_PART_CHARACTERS", size)
     corpus = read("a.xml", DOCUMENTS.replace("\n", line_end))
