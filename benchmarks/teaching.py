@@ -1,12 +1,13 @@
 """Accuracy of taught classes on STREUSLE's supersenses: trained on train, scored on dev.
 
-python benchmarks/teaching.py --data DIR [few] [suggested] [all] [encoder]
+python benchmarks/teaching.py --data DIR [few] [suggested] [all] [encoder] [supersenses]
 """
 
 import numpy as np
 from common import argument_parser, timed
 
 from spacy_distsem.classes.calibration import calibration_error
+from spacy_distsem.classes.lexicon_classes import supersense_classes
 from spacy_distsem.classes.teach import teach_classes
 from spacy_distsem.classes.teach_suggestions import lottery, random_sample, suggest
 from spacy_distsem.defaults.teaching import SUGGESTIONS
@@ -16,7 +17,7 @@ from spacy_distsem.text.uses import uses_from_rows
 from spacy_distsem.vectors.encoder import load_encoder
 from spacy_distsem.vectors.loading import load_space
 
-PARTS = ("few", "suggested", "all", "encoder")
+PARTS = ("few", "suggested", "all", "encoder", "supersenses")
 FIRST_ROWS = 20
 
 
@@ -84,6 +85,12 @@ def main():
     if "encoder" in arguments.parts:
         show("200 random rows, encoder", from_random, 200, encoder=load_encoder())
         show("all rows, encoder", from_random, len(train), samples=1, encoder=load_encoder())
+    if "supersenses" in arguments.parts:
+        # STREUSLE writes noun.food as n.FOOD, and noun.object as n.NATURALOBJECT.
+        kinds = {"n": "noun", "v": "verb"}
+        names = [kinds[tag[0]] + tag[1:].lower().replace("natural", "") for tag in dev[1]]
+        accuracy, error = score(supersense_classes(space), dev[0], np.array(names))
+        print(f"--classes supersenses: accuracy {accuracy:.3f}, calibration error {error:.3f}")
 
 
 if __name__ == "__main__":

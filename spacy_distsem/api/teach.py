@@ -8,6 +8,7 @@ import numpy as np
 
 from spacy_distsem.api.inputs import check_output, input_hashes, name_of
 from spacy_distsem.api.result import Result
+from spacy_distsem.api.spaces import space_paths
 from spacy_distsem.api.teach_findings import describe_lexicon, describe_teaching
 from spacy_distsem.classes.base import KIND, Classes
 from spacy_distsem.classes.lexicon_classes import METHOD as LEXICON
@@ -80,7 +81,7 @@ def teach(
     require_at_least(0, suggestions=suggestions, seed=seed)
     if suggestions > _MOST_SUGGESTIONS:
         raise DistsemError(f"suggestions is {suggestions:,}; the limit is {_MOST_SUGGESTIONS:,}.")
-    check_output(output, table, sources, space, encoder, folder=True)
+    check_output(output, table, sources, space_paths(space), encoder, folder=True)
     _spare_clusters(output)
     columns = {"word_column": word_column, "left_column": left_column, "right_column": right_column}
     labels: list[str] = []
@@ -140,7 +141,7 @@ def teach(
         "seed": seed,
         **columns,
     }
-    result.inputs = input_hashes(table, sources, space)
+    result.inputs = input_hashes(table, sources, space_paths(space))
     if output is not None:
         result.value.save(output)
     return result.keep_with(output)

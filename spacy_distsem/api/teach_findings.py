@@ -11,14 +11,14 @@ from spacy_distsem.classes.base import Classes
 from spacy_distsem.classes.calibration import calibration_error
 from spacy_distsem.classes.lexicon_classes import LexiconClasses
 from spacy_distsem.classes.teach import Teaching
-from spacy_distsem.classes.teach_scores import (
+from spacy_distsem.classes.teach_slips import find_slips, label_variants
+from spacy_distsem.classes.teach_suggestions import lottery, random_sample, suggest
+from spacy_distsem.coded import Positions
+from spacy_distsem.evaluation.teach_scores import (
     accuracy_table,
     calibration_table,
     class_table,
 )
-from spacy_distsem.classes.teach_slips import find_slips, label_variants
-from spacy_distsem.classes.teach_suggestions import lottery, random_sample, suggest
-from spacy_distsem.coded import Positions
 from spacy_distsem.text.uses import Uses
 from spacy_distsem.wording import counted, listed
 

@@ -1,11 +1,12 @@
-"""From each label's probability to tags, a block of uses at a time so that memory stays flat."""
+"""What taught and lexicon classes share in tagging."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from spacy_distsem.classes.base import Tags
-from spacy_distsem.coded import Coded, Vectors
+from spacy_distsem.classes.vocabulary import content_word
+from spacy_distsem.coded import Coded, Mask, Vectors
 from spacy_distsem.progress import track
 from spacy_distsem.text.uses import Uses
 
@@ -13,10 +14,18 @@ _BLOCK_CELLS = 10_000_000
 _MOST_USES = 20_000
 
 
+def content_words(uses: Uses, lang: str) -> Mask:
+    """Which uses are no stop words or numbers, for text whose parts of speech are unknown."""
+    return uses.nodes.apply(lambda node: content_word(node, "", "", lang) is not None, bool)
+
+
 def tag_in_blocks(
     uses: Uses, labels: list[str], weigh: Callable[[Uses], tuple[Vectors, list[str] | None]]
 ) -> Tags:
-    """`weigh` gives probabilities of shape (uses, labels), zero for no tag, and any evidence."""
+    """Tag a block at a time, so that memory stays flat.
+
+    `weigh` gives probabilities of shape (uses, labels), zero for no tag, and any evidence.
+    """
     best = np.zeros(len(uses), np.int32)
     confidence = np.zeros(len(uses), np.float32)
     evidence: list[str] = []

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_distsem.classes.base import KIND, Classes, Tags
-from spacy_distsem.classes.blockwise import tag_in_blocks
+from spacy_distsem.classes.blockwise import content_words, tag_in_blocks
 from spacy_distsem.classes.calibration import calibrated
 from spacy_distsem.classes.lexicon_extension import Extension
 from spacy_distsem.classes.use_vectors import (
@@ -85,24 +85,24 @@ class LexiconClasses(Classes):
         return True
 
     def tag(self, uses: Uses, *, evidence: bool = False) -> Tags:
-        return tag_in_blocks(
-            uses, self.labels, lambda block: self._tag(block, _ROW_COVER, evidence)
-        )
+        return tag_in_blocks(uses, self.labels, lambda block: self._tag(block, explain=evidence))
 
     def tag_text(self, uses: Uses) -> Tags:
-        return tag_in_blocks(uses, self.labels, lambda block: self._tag(block, _TEXT_COVER, False))
+        return tag_in_blocks(uses, self.labels, lambda block: self._tag(block, text=True))
 
-    def read(self, uses: Uses, shares: Vectors, *, least_cover: float = _ROW_COVER) -> Reading:
+    def read(self, uses: Uses, shares: Vectors, *, text: bool = False) -> Reading:
         """Weigh every label for each use, given its `pos_shares`.
 
-        A use gets none if it is less than `least_cover` likely to have a part of speech that the
-        lexicon deals with.
+        A use gets none if it is unlikely to have a part of speech that the lexicon deals with. In
+        running `text` that is judged more strictly.
         """
         weights = self._lookup.weights(uses, shares)
         listed = np.diff(weights.indptr) > 0
         cover = np.where(shares.any(axis=1), shares @ self.covered, 1)
         cover[weights @ self._lookup.unconditional > 0] = 1
-        wanted = cover >= least_cover
+        wanted = cover >= (_TEXT_COVER if text else _ROW_COVER)
+        if text and self.lang != "en":
+            wanted &= listed | shares.any(axis=1) | content_words(uses, self.lang)
 
         prior = (weights @ self.lexicon.shares).tocoo()
         rows, labels = prior.coords
@@ -145,10 +145,10 @@ class LexiconClasses(Classes):
         return found
 
     def _tag(
-        self, uses: Uses, least_cover: float, explain: bool
+        self, uses: Uses, *, text: bool = False, explain: bool = False
     ) -> tuple[Vectors, list[str] | None]:
         shares = pos_shares(uses, english=self.lang == "en")
-        reading = self.read(uses, shares, least_cover=least_cover)
+        reading = self.read(uses, shares, text=text)
         if not explain:
             return reading.chances, None
         texts = self.explain(reading)

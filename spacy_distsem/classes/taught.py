@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spacy_distsem.classes.base import KIND, Classes, Tags
-from spacy_distsem.classes.blockwise import tag_in_blocks
+from spacy_distsem.classes.blockwise import content_words, tag_in_blocks
 from spacy_distsem.classes.calibration import calibrated
 from spacy_distsem.classes.learners import log_softmax
 from spacy_distsem.classes.lexicon_classes import LexiconClasses
@@ -117,7 +117,11 @@ class TaughtClasses(Classes):
         covered = coded[:NO_POS]
         if describer.lexicon is not None and not experts.coded_labels.all():
             covered = covered | (describer.lexicon.covered == 1)
-        about: Mask = (shares @ covered >= _LEAST_COVER) | ~shares.any(axis=1) | coded[NO_POS]
+        about: Mask = shares @ covered >= _LEAST_COVER
+        if self.lang != "en":
+            met = np.isin([word.identity for word in words], describer.identities)[which]
+            untagged = ~shares.any(axis=1) | coded[NO_POS]
+            about |= untagged & (met | content_words(uses, self.lang))
         return about
 
     def __reduce__(self) -> tuple[object, ...]:

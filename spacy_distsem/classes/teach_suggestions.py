@@ -6,6 +6,7 @@ from scipy.special import bdtrc
 from spacy_distsem.classes.fingerprints import fingerprints, mix
 from spacy_distsem.classes.taught import TaughtClasses
 from spacy_distsem.classes.teach_features import read_words
+from spacy_distsem.classes.use_vectors import context_vectors, word_vectors
 from spacy_distsem.coded import Coded, Mask, Positions, Vectors
 from spacy_distsem.lexicon.tagger import pos_shares
 from spacy_distsem.text.uses import Uses
@@ -14,8 +15,8 @@ RANDOM_EVERY = 5
 _POOL = 4000
 _LEAST_SAMPLE = 5
 _LEAST_CODED = 0.7
-_WORD_REACH = 0.5
-_REACH = 2
+_SHARPNESS = 6
+_CONTEXT_PER_CODING = 0.3
 
 
 def lottery(uses: Uses) -> Positions:
@@ -61,24 +62,38 @@ def suggest(
     features, _ = classes.describer.describe(open_uses, shares)
     doubt = 1 - classes.chances(features).max(axis=1)
     doubt[classes.examples.recall(open_uses, features) >= 0] = 0
-    reach = _reach(open_uses, shares, features.likeness, features.pos, classes.lang)
+    times_coded = classes.experts.same_word_counts(features).sum(axis=1)
+    # A new word is worth coding in a typical use, and a coded one only in a doubtful use.
+    worth = np.where(times_coded > 0, 2 * doubt, 1)
+    doubt /= 1 + times_coded
+    reach = _reach(open_uses, shares, times_coded, classes)
     is_random = np.arange(count) % RANDOM_EVERY == RANDOM_EVERY - 1
     waiting = np.ones(len(pool), bool)
     picks = []
     for draw in is_random:
-        gains = waiting if draw else np.where(waiting, (reach @ doubt) * doubt, -1)
+        gains = waiting if draw else np.where(waiting, worth * (reach @ doubt), -1)
         picks.append(pick := int(gains.argmax()))
         waiting[pick] = False
         doubt *= 1 - reach[pick]
     return pool[picks], is_random
 
 
-def _reach(uses: Uses, shares: Vectors, likeness: Vectors, pos: Positions, lang: str) -> Vectors:
-    """How much of one row's doubt the label of another would clear up."""
-    words, which = read_words(uses, shares, english=lang == "en")
-    identity = Coded.of(word.identity for word in words).ids[which]
-    reach: Vectors = np.maximum(likeness @ likeness.T, 0) ** _REACH
-    reach *= pos[:, None] == pos
-    reach *= 1 - _WORD_REACH
-    reach += np.float32(_WORD_REACH) * (identity[:, None] == identity)
-    return np.minimum(reach, 1, out=reach)
+def _reach(uses: Uses, shares: Vectors, times_coded: Vectors, classes: TaughtClasses) -> Vectors:
+    """How much of each row's doubt (column) the label of another (row) would clear up.
+
+    The words must be alike. The more often a word has been coded, the more its contexts must be.
+    """
+    space = classes.describer.space
+    words, which = read_words(uses, shares, english=classes.lang == "en")
+    lemmas, pos = Coded.of(word.lemma for word in words), Coded.of(word.pos for word in words).ids
+    vectors = word_vectors(lemmas, space)
+    alike = np.clip(vectors @ vectors.T, 0, 1) ** _SHARPNESS
+    alike[lemmas.ids[:, None] == lemmas.ids] = 1
+    alike *= pos[:, None] == pos
+    contexts = context_vectors(uses, space)
+    by_word = 1 / (1 + _CONTEXT_PER_CODING * times_coded)
+    reach: Vectors = np.clip(contexts @ contexts.T, 0, 1)
+    reach *= 1 - by_word
+    reach += by_word
+    reach *= alike[np.ix_(which, which)]
+    return reach

@@ -156,6 +156,7 @@ def _complete_rows(table: Table, words: str, labels: str, notes: list[str]) -> I
 def _plain_entries(table: Table, notes: list[str]) -> Iterator[Entry]:
     word_column, label_column = table.find(*_WORD_COLUMNS), table.find(*_LABEL_COLUMNS)
     others = [c for c in table.columns if c not in (word_column, label_column, table.find("pos"))]
+    unnamed = word_column is None and label_column is None
     if len(others) == [word_column, label_column].count(None):
         word_column = word_column or others.pop(0)
         label_column = label_column or others.pop(0)
@@ -167,6 +168,14 @@ def _plain_entries(table: Table, notes: list[str]) -> Iterator[Entry]:
     words, labels = table.values(word_column), table.labels(label_column)
     pos = _parts_of_speech(table, notes)
     given: dict[tuple[str, str], list[str]] = {}
+    if unnamed and table.header_line is not None:
+        if label_column in labels:
+            given[word_column.lower(), ""] = [label_column]  # the file has no header
+        else:
+            notes.append(
+                f"{Path(table.name).name}: {word_column!r} and {label_column!r} were taken for "
+                "column names. If they are an entry, put the line word,label above them."
+            )
     for row in _complete_rows(table, word_column, label_column, notes):
         given.setdefault((words[row].lower(), pos[row]), []).append(labels[row])
     return (Entry(word, tag, _ranked(own, _PLAIN_STEEPNESS)) for (word, tag), own in given.items())

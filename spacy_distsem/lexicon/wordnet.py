@@ -84,6 +84,11 @@ class WordNet:
         found = self.lemmas(form, pos or self.likeliest_pos(form))
         return found[0].replace("_", " ") if found else form.lower()
 
+    def irregular(self, form: str) -> bool:
+        """Whether `form` is among the irregular forms of nouns and verbs."""
+        key = _key(form)
+        return key in self._exceptions["NOUN"] or key in self._exceptions["VERB"]
+
     def pos_probabilities(self, form: str) -> dict[str, float]:
         """How likely each part of speech is for `form` out of context; empty if unknown."""
         key = _key(form)

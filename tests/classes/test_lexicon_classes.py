@@ -10,6 +10,7 @@ from spacy_distsem.tables.concordance import Concordance
 from spacy_distsem.text.corpus import encode
 from spacy_distsem.text.document import Document
 from spacy_distsem.text.uses import uses_from_rows, word_uses
+from spacy_distsem.vectors.space import Space
 
 WORDS = """lemma\tpos\tsemantic_tags
 be\tVERB\tA3+ Z5
@@ -123,6 +124,25 @@ def test_running_text_keeps_to_the_lexicons_parts_of_speech(plain):
 def test_a_lexicon_of_one_class_is_a_word_list(tmp_path, english):
     classes = lexicon_classes(lexicon(tmp_path, "word\tlabel\nrice\tf\nsoup\tf\n")[0], english)
     assert tag_text(classes, "Rice and bread") == {"Rice": "f"}
+
+
+def test_a_lexicon_without_a_header_keeps_its_first_row(tmp_path):
+    assert lexicon(tmp_path, "rice\tfood\nsoup\tfood\ndog\tpet\n")[0].words == [
+        "rice",
+        "soup",
+        "dog",
+    ]
+    read, notes = lexicon(tmp_path, "Wort\tKlasse\nReis\tEssen\nHund\tTier\n")
+    assert read.words == ["reis", "hund"]
+    assert "taken for column names" in notes[0]
+
+
+def test_another_language_leaves_its_stop_words_alone(tmp_path):
+    vectors = np.float32([[1, 0, 0], [0, 1, 0], [1, 0.1, 0], [1, 0, 0.2], [0, 0, 1]])
+    space = Space(["reis", "hund", "brot", "und", "haus"], vectors, lang="de")
+    read, _ = lexicon(tmp_path, "word\tlabel\nReis\tEssen\nHund\tTier\n")
+    classes = lexicon_classes(read, space, lang="de")
+    assert tag_text(classes, "Hund und Brot") == {"Hund": "Tier", "Brot": "Essen"}
 
 
 def test_a_copy_tags_the_same(plain):

@@ -4,8 +4,15 @@ import numpy as np
 import pandas as pd
 
 from spacy_distsem.coded import Mask, Positions, Vectors
+from spacy_distsem.evaluation.agreement import cohen_kappa
 
 _STEPS = 10
+
+
+def _confusion(chances: Vectors, truth: Positions) -> Positions:
+    confusion = np.zeros((chances.shape[1],) * 2, np.int64)
+    np.add.at(confusion, (truth, chances.argmax(axis=1)), 1)
+    return confusion
 
 
 def accuracy_table(
@@ -21,11 +28,7 @@ def accuracy_table(
             guess, gold = chances[chosen].argmax(axis=1), truth[chosen]
             test = binomtest(int((guess == gold).sum()), len(gold))
             low, high = test.proportion_ci(method="wilson")
-            shares = [
-                np.bincount(each, minlength=chances.shape[1]) / len(gold) for each in (guess, gold)
-            ]
-            by_chance = shares[0] @ shares[1]
-            kappa = (test.statistic - by_chance) / (1 - by_chance) if by_chance < 1 else np.nan
+            kappa = cohen_kappa(_confusion(chances[chosen], gold)).value
             row |= {"accuracy": test.statistic, "low": low, "high": high, "kappa": kappa}
             row["baseline"] = np.mean(baseline[chosen] == gold)
         rows.append(row)
@@ -34,8 +37,7 @@ def accuracy_table(
 
 def class_table(chances: Vectors, truth: Positions, labels: list[str]) -> pd.DataFrame:
     """Each coded class's precision and recall, and what its rows are most often taken for."""
-    confusion = np.zeros((len(labels), len(labels)), np.int64)
-    np.add.at(confusion, (truth, chances.argmax(axis=1)), 1)
+    confusion = _confusion(chances, truth)
     right = confusion.diagonal()
     mistakes = confusion - np.diag(right)
     table = pd.DataFrame({"class": labels, "coded": confusion.sum(axis=1)})
