@@ -14,8 +14,9 @@ from spacy_distsem.expressions.parsed import Parse, Tree
 from spacy_distsem.expressions.patterns import (
     HYPHEN,
     Expression,
+    fillers,
+    key_of,
     pattern_of,
-    slots_filled_by,
     split_words,
 )
 from spacy_distsem.text.around import distinct_pairs
@@ -75,6 +76,10 @@ class ExpressionMatcher:
                     gaps[state, place == len(spelling) - 1] = GAP_TYPES.index(gap)
             accepted[state] = number
         self._slots = dict(slots)
+        self._filled_by: dict[str, list[str]] = {}
+        for slot in slots:
+            for key in fillers(slot):
+                self._filled_by.setdefault(key, []).append(slot)
         codes = np.array([state * len(slots) + slot for state, slot in edges], np.int64)
         order = np.argsort(codes)
         self._edges, self._targets = codes[order], order + 1
@@ -92,7 +97,7 @@ class ExpressionMatcher:
         if not len(corpus) or not self._spellings:
             return found[0]
         types, type_of = distinct_pairs(corpus.tokens, corpus.lemmas)
-        filled = [slots_filled_by(token, lemma, self.lang) for token, lemma in types]
+        filled = [self._filled(token, lemma) for token, lemma in types]
         for numbers, words in self._walk(corpus, filled, type_of):
             has_gap = ~self._is_tight(corpus, words)
             keep = self._grammar_fits(corpus, numbers, words, has_gap)
@@ -104,18 +109,24 @@ class ExpressionMatcher:
             found.append(Occurrences.of(self._in_tree(corpus, tree)))
         return _once(Occurrences.concatenate(found))
 
+    def _filled(self, token: str, lemma: str) -> list[str]:
+        filled = self._filled_by.get(key_of(token), [])
+        if not lemma:
+            return filled
+        by_lemma = (kind + word_key(lemma) for kind in "vnl")
+        return filled + [slot for slot in by_lemma if slot in self._slots and slot not in filled]
+
     def _walk(
-        self, corpus: Corpus, filled: list[tuple[str, ...]], type_of: Positions
+        self, corpus: Corpus, filled: list[list[str]], type_of: Positions
     ) -> Iterator[tuple[Positions, Positions]]:
         """For each length, the matching expressions and a row of tokens for each."""
-        known = [[self._slots[s] for s in each if s in self._slots] for each in filled]
-        slots = np.array([slot for each in known for slot in each], np.int64)
-        offsets = offsets_of([len(each) for each in known])
+        slots = np.array([self._slots[slot] for each in filled for slot in each], np.int64)
+        offsets = offsets_of(list(map(len, filled)))
         is_hyphen = np.append(corpus.tokens.apply(_is_hyphen, bool), False)
-        words = np.arange(len(corpus))[:, None]
+        words = np.flatnonzero(np.diff(offsets)[type_of])[:, None]
         limit = np.repeat(corpus.sentence_offsets[1:], np.diff(corpus.sentence_offsets))
-        state = np.zeros(len(corpus), np.int64)
-        gap = np.zeros(len(corpus), bool)
+        state = np.zeros(len(words), np.int64)
+        gap = np.zeros(len(words), bool)
         while len(words):
             types = type_of[words[:, -1]]
             choices = np.diff(offsets)[types]
@@ -187,9 +198,9 @@ class ExpressionMatcher:
             verbs = np.flatnonzero(corpus.pos.apply(("VERB", "AUX").__contains__, bool)).tolist()
         for verb in verbs:
             spellings = [each for slot in tree.slots[verb] for each in self._by_verb.get(slot, ())]
-            fillers = tree.around(verb) if spellings else {}
+            nearby = tree.around(verb) if spellings else {}
             for others, expression in spellings:
-                if others[-1] in fillers and (words := tree.fill(verb, others, fillers)):
+                if others[-1] in nearby and (words := tree.fill(verb, others, nearby)):
                     yield expression.name, expression.pos, words
 
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from spacy_distsem.coded import Coded, Ids, Mask, Positions
-from spacy_distsem.expressions.patterns import HYPHEN
+from spacy_distsem.expressions.patterns import HYPHEN, key_of
 from spacy_distsem.lexicon.wordnet import load_wordnet
 from spacy_distsem.text.closed_classes import CLOSED_CLASSES
 from spacy_distsem.text.corpus import Corpus
-from spacy_distsem.text.keys import is_word, word_key
+from spacy_distsem.text.keys import is_word
 
 BREAK = 0
 _BLOCK = 2_000_000
@@ -34,7 +34,7 @@ class Words:
     @classmethod
     def of(cls, corpus: Corpus) -> "Words":
         """Hyphens are left out, so that *editor-at-large* is *editor at large*."""
-        keys = [word_key(token) for token in corpus.tokens.values]
+        keys = [key_of(token) for token in corpus.tokens.values]
         types = Coded.of(["", HYPHEN, *(k if is_word(k) or k == HYPHEN else "" for k in keys)])
         ids = np.insert(types.ids[2:][corpus.tokens.ids], corpus.sentence_offsets[1:], BREAK)
         forms = Coded(types.values, ids[ids != types.ids[1]])
@@ -57,6 +57,8 @@ def base_of(key: str, lang: str) -> str:
     if lang != "en" or key in CLOSED_CLASSES or not key.isalpha():
         return key
     wordnet = load_wordnet()
+    if not (key.endswith(("s", "ed", "ing", "men")) or wordnet.irregular(key)):
+        return key
     lemmas = wordnet.lemmas(key, "VERB") + wordnet.lemmas(key, "NOUN")
     if not lemmas or set(lemmas) == {key}:
         return key

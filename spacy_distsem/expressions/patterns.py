@@ -6,7 +6,6 @@ form of a noun, and `l` for any word with that lemma. Reflexives and possessives
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 
 from spacy_distsem.lexicon.wordnet import OPEN_CLASSES, load_wordnet
@@ -29,6 +28,7 @@ PARTICLES = frozenset(
 PREPOSITIONS = frozenset(word for word, shares in CLOSED_CLASSES.items() if "ADP" in shares)
 _PLACEHOLDERS = frozenset({"someone", "somebody", "something", "sb", "sth"})
 _OBJECT_STARTS = REFLEXIVES | POSSESSIVES | _PLACEHOLDERS | {"a", "an", "the", "it", "one's"}
+_VARYING = {REFLEXIVE: REFLEXIVES, POSSESSIVE: POSSESSIVES | {"'s"}, ARTICLE: {"a", "an"}}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,12 +54,17 @@ class Pattern:
     spellings: tuple[tuple[str, ...], ...]
 
 
+def key_of(token: str) -> str:
+    """A word's key without a final stop, since the tokeniser splits *dr.* but not *Dr.*"""
+    return word_key(token).rstrip(".") or token
+
+
 def split_words(names: Iterable[str], lang: str) -> list[list[str]]:
-    """The keys of each name's tokens, without the hyphens between them."""
+    """The keys of each name's tokens, without the hyphens and stops between them."""
     corpus = encode([Document("", name.replace("_", " ")) for name in names], lang)
-    keys = corpus.tokens.map(word_key).tolist()
+    keys = corpus.tokens.map(key_of).tolist()
     return [
-        [key for key in keys[first:last] if key != HYPHEN]
+        [key for key in keys[first:last] if key not in (HYPHEN, ".")]
         for first, last in pairwise(corpus.document_offsets.tolist())
     ]
 
@@ -75,25 +80,17 @@ def pattern_of(words: Sequence[str], pos: str, lang: str) -> Pattern:
     if pos == "VERB":
         return Pattern(pos, _verbal_spellings(words, slots))
     spellings = []
-    for head in _noun_heads(words) if pos == "NOUN" else ():
+    for head in noun_heads(words) if pos == "NOUN" else ():
         spellings.append((*slots[:head], f"n{words[head]}", *slots[head + 1 :]))
     return Pattern(pos, tuple(spellings or [tuple(slots)]))
 
 
-@lru_cache(maxsize=200_000)
-def slots_filled_by(token: str, lemma: str, lang: str) -> tuple[str, ...]:
-    """Every slot that a token can fill. `lemma` is the corpus's own, or ""."""
-    key = word_key(token)
-    bases = {key, word_key(lemma) or key}
-    if lang != "en":
-        return tuple(f"l{base}" for base in sorted(bases))
-    wordnet = load_wordnet()
-    slots = {f"={key}", _fixed_slot(key)}
-    slots.update(f"n{base}" for base in (*bases, *wordnet.lemmas(key, "NOUN")))
-    slots.update(f"v{base}" for base in (*bases, *wordnet.lemmas(key, "VERB")))
-    if key in POSSESSIVES or key == "'s":
-        slots.add(POSSESSIVE)
-    return tuple(sorted(slots))
+def fillers(slot: str) -> Iterable[str]:
+    """The keys of the tokens that can fill a slot, whatever lemma the corpus gives them."""
+    kind, word = slot[0], slot[1:]
+    if kind in "vn":
+        return load_wordnet().forms(word, "VERB" if kind == "v" else "NOUN")
+    return _VARYING.get(slot, (word,))
 
 
 def _fixed_slot(word: str) -> str:
@@ -132,7 +129,7 @@ def _guess_pos(words: Sequence[str]) -> str:
     return "ADV" if first in CLOSED_CLASSES else "NOUN"
 
 
-def _noun_heads(words: Sequence[str]) -> list[int]:
+def noun_heads(words: Sequence[str]) -> list[int]:
     """Where a plural can show: *red cars*, *editors at large*, *attorneys general*."""
     for place in range(1, len(words)):
         if words[place] in PREPOSITIONS:
