@@ -72,7 +72,10 @@ def neighbors(
         raise DistsemError(f"{' '.join(doubts)} Check the spelling, or give another --space.")
     table, points = (pd.concat(parts, ignore_index=True) for parts in zip(*found, strict=True))
 
-    summary = []
+    summary = [
+        f"Nearest to {word} in {name}: {', '.join(rows['neighbor'].head(3))}."
+        for (word, name), rows in table.groupby(["word", "space"], sort=False)
+    ]
     if len(spaces) > 1:
         listings = table.groupby(["word", table["neighbor"].map(word_key)])
         table["spaces"] = listings["space"].transform("nunique")
