@@ -51,7 +51,8 @@ class _Pending:
 
     place: int | None
     metadata: dict[str, str]
-    rows: list[list[str]] = field(default_factory=list)
+    # Those of all words in one list, since a list for each keeps the garbage collector busy.
+    cells: list[str] = field(default_factory=list)
     sentence_starts: list[int] = field(default_factory=list)
     # The first word, the number of words and the row of each token that is several words.
     multiwords: list[tuple[int, int, list[str]]] = field(default_factory=list)
@@ -63,29 +64,29 @@ class ConlluPart(TokenLines):
     def parse(self) -> tuple[list[Document], list[int]]:
         pending = [current := _Pending(None, {})]
         token_lines = []
-        rows = current.rows
+        known = current.cells
         for index, line in enumerate(lines_of(self.stretch.text)):
             cells = line.split("\t")
             if len(cells) == COLUMNS and cells[0].isdigit() and cells[1]:
                 if cells[0] == "1":
-                    current.sentence_starts.append(len(rows))
-                rows.append(cells)
+                    current.sentence_starts.append(len(known) // COLUMNS)
+                known += cells
                 token_lines.append(index)
             elif not line.strip():
-                current.sentence_starts.append(len(rows))
+                current.sentence_starts.append(len(known) // COLUMNS)
             elif new := _NEW_DOCUMENT.fullmatch(line):
-                if rows or current.place is not None:
+                if known or current.place is not None:
                     pending.append(current := _Pending(None, {}))
-                    rows = current.rows
+                    known = current.cells
                 current.place = self.stretch.first_line + index
                 current.metadata |= {"id": new[1].strip()} if new[1] else {}
             elif line.startswith("#"):
-                if not rows and (entry := _METADATA.fullmatch(line)):
+                if not known and (entry := _METADATA.fullmatch(line)):
                     current.metadata[entry[1].strip()] = entry[2].strip()
             elif len(cells) == COLUMNS and (other := _OTHER_ID.fullmatch(cells[0])):
                 if other[2] == "-":
                     words = int(other[3][:9]) - int(other[1][:9]) + 1
-                    current.multiwords.append((len(rows), words, cells))
+                    current.multiwords.append((len(known) // COLUMNS, words, cells))
             else:
                 raise DistsemError(
                     f"{self.origin.name}, line {self.stretch.first_line + index}: a CoNLL-U line "
@@ -102,10 +103,10 @@ class ConlluPart(TokenLines):
             start = self.start
         else:
             start = new_document(self.origin, pending.place, pending.metadata)
-        if not pending.rows:
+        if not pending.cells:
             return start
-        words, lemmas, pos, tags = ([row[n] for row in pending.rows] for n in (1, 2, 3, 4))
-        gaps = ["" if NO_SPACE in row[-1] else " " for row in pending.rows]
+        words, lemmas, pos, tags = (pending.cells[n::COLUMNS] for n in (1, 2, 3, 4))
+        gaps = ["" if NO_SPACE in misc else " " for misc in pending.cells[COLUMNS - 1 :: COLUMNS]]
         for first, count, row in pending.multiwords:
             last = min(first + count, len(words)) - 1
             if last >= first:

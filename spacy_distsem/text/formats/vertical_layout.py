@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import mean
+from statistics import fmean
 
 from spacy_distsem.coded import Coded
 from spacy_distsem.text.formats.building import UNIVERSAL, is_known_tagset
@@ -58,7 +58,7 @@ def is_vertical(lines: Sequence[str]) -> bool:
         return False
     if markup and len(rows) > 1 and not any("</" in row[0] for row in rows):
         return True
-    is_even = mean(len(row) == layout.width for row in rows) >= 0.9
+    is_even = fmean(len(row) == layout.width for row in rows) >= 0.9
     return is_even and (layout.pos is not None or layout.tag is not None)
 
 
@@ -114,7 +114,7 @@ def find_layout(lines: Sequence[str]) -> Layout:
 
 
 def _share_of_lempos(cells: list[str]) -> float:
-    return mean(bool(LEMPOS.fullmatch(cell)) for cell in cells or [""])
+    return fmean(bool(LEMPOS.fullmatch(cell)) for cell in cells or [""])
 
 
 def _are_lemmas(cells: list[str], words: list[str]) -> bool:
@@ -126,13 +126,13 @@ def _are_lemmas(cells: list[str], words: list[str]) -> bool:
     ]
     if not pairs or (len(pairs) >= _ENOUGH_WORDS and all(cell == word for cell, word in pairs)):
         return False
-    return mean(cell[:1] == word[:1] and cell[:2] in word for cell, word in pairs) >= 0.5 or (
-        _share_of_lempos(cells) > 0.8 and mean(cell[:1] == word[:1] for cell, word in pairs) >= 0.5
+    return fmean(cell[:1] == word[:1] and cell[:2] in word for cell, word in pairs) >= 0.5 or (
+        _share_of_lempos(cells) > 0.8 and fmean(cell[:1] == word[:1] for cell, word in pairs) >= 0.5
     )
 
 
 def _are_tags(cells: list[str]) -> bool:
-    codes = mean(cell[:1].isupper() and cell.isascii() and " " not in cell for cell in cells)
-    shouted = mean(cell[:2].isupper() for cell in cells)
+    codes = fmean(cell[:1].isupper() and cell.isascii() and " " not in cell for cell in cells)
+    shouted = fmean(cell[:2].isupper() for cell in cells)
     repeats = len(cells) >= _ENOUGH_WORDS and len(set(cells)) <= len(cells) / 3
     return is_known_tagset(Coded.of(cells)) or (codes >= 0.6 and (shouted >= 0.6 or repeats))

@@ -33,6 +33,7 @@ _NOT_TEXT = frozenset(
 )
 _ORIGINAL_READINGS = frozenset({"sic", "orig", "abbr", "am"})
 _ALTERNATIVES = frozenset({"choice", "app"})
+_TOKENS_BETWEEN_CHECKS = 100
 
 
 class Body:
@@ -136,9 +137,10 @@ class Body:
             self._has_reading.pop()
 
     def _end_token(self, attributes: dict[str, str]) -> None:
-        self._text.add_token(self._token_text, attributes)
+        count = self._text.add_token(self._token_text, attributes)
         self._token_text = ""
-        self._end_piece_at(2)
+        if count % _TOKENS_BETWEEN_CHECKS == 0:
+            self._end_piece_at(2)
 
     def _read_notes(self) -> None:
         notes, self._notes = self._notes, []

@@ -36,25 +36,31 @@ class RunningText:
         """1 for a piece that has the size to end at the next good place."""
         return len(self._words) / PIECE_TOKENS + self._loose_characters / PIECE_CHARACTERS
 
-    def add_token(self, text: str, attributes: dict[str, str]) -> None:
-        """Add the content of a `<w>`, `<pc>` or `<c>`."""
+    def add_token(self, text: str, attributes: dict[str, str]) -> int:
+        """Add the content of a `<w>`, `<pc>` or `<c>`, and give the number of entries."""
         word = text.strip()
-        if text[:1].isspace():
-            self.add_space()
-        if not word:
-            return
-        join = attributes.get("join")
-        if not self._is_bnc and self._words:
+        if not word or text[0] != word[0]:
+            if text:
+                self.add_space()
+            if not word:
+                return len(self._words)
+        if not self._is_bnc:
+            self._join(word, attributes.get("join"))
+        self._words.append(word if word.isalnum() else " ".join(word.split()))
+        self._attributes.append(attributes)
+        self._gaps.append("" if text[-1] == word[-1] or self._joins_next else " ")
+        return len(self._words)
+
+    def _join(self, word: str, join: str | None) -> None:
+        """Settle the space before a TEI token, which the white space in the file may not show."""
+        if self._words:
             # Editions with a token on each line do not mean a space before a comma.
             if join in ("left", "both") or (self._after_line_end and word in _CLOSING):
                 self._gaps[-1] = self._gaps[-1].strip(" ")
             elif join == "no" or self._would_run_together(word):
                 self.add_space()
-        self._words.append(word if word.isalnum() else " ".join(word.split()))
-        self._attributes.append(attributes)
         self._after_line_end = False
         self._joins_next = join in ("right", "both")
-        self._gaps.append(" " if text[-1].isspace() and not self._joins_next else "")
 
     def _would_run_together(self, word: str) -> bool:
         """Some editions put no space between the elements of two words."""
@@ -103,9 +109,11 @@ class RunningText:
         if sentence_starts:
             gaps = [gap and " " for gap in gaps]
         text, starts = join_tokens(words, gaps)
+        keys = set().union(*attributes)
 
         def layer(*names: str) -> Coded | None:
-            layers = (Coded.of([each.get(name, "") for each in attributes]) for name in names)
+            present = filter(keys.__contains__, names)
+            layers = (Coded.of([each.get(name, "") for each in attributes]) for name in present)
             return next((layer for layer in layers if any(layer.values)), None)
 
         tags = layer("c5", "xpos", "tag", "ctag")
@@ -126,6 +134,9 @@ class RunningText:
 
     def _tokens(self) -> tuple[list[str], list[str], list[dict[str, str]], list[int]]:
         """The entries, with loose text split into tokens that have no annotation."""
+        if not self._loose_characters:
+            given_attributes = [each for each in self._attributes if each is not None]
+            return self._words, self._gaps, given_attributes, self._sentence_starts
         words: list[str] = []
         gaps: list[str] = []
         attributes: list[dict[str, str]] = []
