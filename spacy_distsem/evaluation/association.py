@@ -101,15 +101,21 @@ def association_test(
 
 
 def _intraclass_correlation(by_group: csr_array) -> float:
-    """Fleiss's κ among the rows of each word, with every recurring word counting once."""
+    """Fleiss's κ among the rows of each word that recurs.
+
+    It is found with each word counting once, and with each row; the larger is taken, so that the
+    habit of one very common word is not missed.
+    """
     sizes = by_group.sum(axis=1)
-    repeated = by_group[sizes > 1]
-    sizes = sizes[sizes > 1]
+    repeated, sizes = by_group[sizes > 1], sizes[sizes > 1]
     if not len(sizes):
         return 0.0
-    alike = ((repeated.power(2).sum(axis=1) - sizes) / (sizes * (sizes - 1))).mean()
-    chance = (((1 / sizes) @ repeated / len(sizes)) ** 2).sum()
-    return 1.0 if chance > 1 - _TIE else float(np.clip((alike - chance) / (1 - chance), 0, 1))
+    alike = (repeated.power(2).sum(axis=1) - sizes) / (sizes * (sizes - 1))
+    kappas = [0.0]
+    for votes in np.full(len(sizes), 1 / len(sizes)), sizes / sizes.sum():
+        chance = (((votes / sizes) @ repeated) ** 2).sum()
+        kappas.append(1 if chance > 1 - _TIE else (votes @ alike - chance) / (1 - chance))
+    return float(min(max(kappas), 1))
 
 
 def _shuffled_tables(

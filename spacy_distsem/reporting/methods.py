@@ -104,9 +104,9 @@ def _extract(record: Record) -> str:
 def _cluster(record: Record) -> str:
     chosen = "" if record.settings.get("k") else ", a number chosen from the data"
     return (
-        f"Following Desagulier 2019, {record.settings['by']}s were grouped by their vectors into "
-        f"{record.figures['k']} classes{chosen}, by the consensus of many k-means runs (Fred and "
-        "Jain 2005) on a spectral embedding of their nearest-neighbour graph (Ng et al. 2002)"
+        f"{record.settings['by'].capitalize()}s were grouped by their vectors (Desagulier 2019) "
+        f"into {record.figures['k']} classes{chosen}, by the consensus of many k-means runs (Fred "
+        "and Jain 2005) on a spectral embedding of their nearest-neighbour graph (Ng et al. 2002)"
     )
 
 

@@ -45,7 +45,7 @@ class Section:
 def findings(record: Record) -> list[str]:
     """A run's main sentences, without its advice on options."""
     sentences = [each for each in record.summary if " --" not in each and ", edit " not in each]
-    return (sentences or record.summary)[:_LEADING_SENTENCES]
+    return (sentences or record.summary or ["See its tables."])[:_LEADING_SENTENCES]
 
 
 def render_page(

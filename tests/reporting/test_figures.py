@@ -1,0 +1,65 @@
+from itertools import combinations
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import spacy
+import vl_convert
+
+import spacy_distsem as distsem
+from spacy_distsem.reporting.scatter import labelled_plot
+from spacy_distsem.reporting.theme import MOST_GROUPS, group_styles
+
+
+def test_crowded_labels_are_all_shown_and_do_not_overlap():
+    places = np.random.default_rng(0).normal(size=(69, 2))
+    points = pd.DataFrame(places, columns=["x", "y"])
+    points = points.assign(label=[f"{n:010}" for n in range(69)], group=["a"] * 10 + ["b"] * 59)
+    scene = vl_convert.vega_to_scenegraph(labelled_plot(points, ["a", "b"], axes=("x", "y")))
+    [words] = [m for m in scene["scenegraph"]["items"][0]["items"] if m.get("name") == "words"]
+    # Each of the ten digits is 0.556 em wide.
+    width, height = 10 * 0.556 * 12, 11
+    shares = {"left": 0, "top": 0, "center": 0.5, "middle": 0.5, "right": 1, "bottom": 1}
+    corners = [
+        (item["x"] - width * shares[item["align"]], item["y"] - height * shares[item["baseline"]])
+        for item in words["items"]
+        if item["opacity"] and item["fillOpacity"]
+    ]
+    assert len(corners) == 69
+    for (x1, y1), (x2, y2) in combinations(corners, 2):
+        assert abs(x1 - x2) >= width - 1 or abs(y1 - y2) >= height - 1
+
+
+def test_no_two_groups_look_alike():
+    styles = group_styles(map(str, range(MOST_GROUPS)))
+    assert len({(style["color"], style["shape"]) for style in styles}) == MOST_GROUPS >= 59
+
+
+def test_neighbor_plot_has_a_panel_for_each_word(tmp_path):
+    result = distsem.neighbors(["cold", "ironic"], plot=tmp_path / "plot.svg")
+    texts = ElementTree.parse(tmp_path / "plot.svg").iterfind(".//{*}text")
+    shown = {node.text for node in texts if node.get("opacity") != "0"}
+    assert {"cold", "ironic", *result.value["neighbor"]} <= shown
+
+
+def test_a_result_displays_as_tables_and_figures(study):
+    html = distsem.analyze(
+        study.hits.assign(label=study.markup + study.hits["right"])
+    )._repr_html_()
+    assert "<table" in html
+    assert "data:image/svg+xml" in html
+    assert "<script" not in html
+
+
+def test_a_tagged_doc_displays_through_displacy(study):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("distsem_classes").from_disk(next(study.results.glob("*_classes")))
+    doc = nlp("A cold <b> day and salty soup")
+    name = doc[1]._.distsem_class
+    doc[-2]._.distsem_class = study.markup
+    html = distsem.display(doc)._repr_html_()
+    assert name
+    assert name in html
+    assert "&lt;script&gt;" in html
+    assert "<script" not in html
+    assert "<b>" not in html
