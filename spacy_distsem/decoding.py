@@ -1,6 +1,7 @@
 """Bytes to text, in the encodings that users really save in."""
 
 import codecs
+import re
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -8,6 +9,8 @@ from charset_normalizer import from_bytes
 from spacy_distsem.errors import DistsemError
 
 _REMEDY = "Save it as UTF-8, or name its encoding with --encoding."
+# Any bytes pass for Windows-1252. These betray Cyrillic, Greek, Japanese or damaged UTF-8.
+_NOT_WESTERN = re.compile(rb"[\xc0-\xff]{4}|(?:[\x81-\x83].){4}|\xc3[\xa0-\xbf]|\xe2\x80")
 
 
 def detect_encoding(data: bytes, name: object) -> str:
@@ -22,6 +25,8 @@ def detect_encoding(data: bytes, name: object) -> str:
     for encoding in ("utf_8", "utf_16", "cp1252"):
         for match in matches:
             if encoding in match.could_be_from_charset and "\0" not in str(match):
+                if encoding == "cp1252" and _NOT_WESTERN.search(data):
+                    break
                 return "utf_8_sig" if encoding == "utf_8" and match.bom else encoding
     raise DistsemError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {_REMEDY}")
 

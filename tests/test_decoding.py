@@ -30,3 +30,17 @@ def test_binary_data_is_refused(tmp_path):
     (tmp_path / "file").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\0")
     with pytest.raises(DistsemError, match="is not text"):
         read_text(tmp_path / "file")
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "word\nхолодный".encode("cp1251"),
+        "これはペンです".encode("shift-jis"),
+        "naïve ".encode() + "café".encode("cp1252"),
+    ],
+)
+def test_other_encodings_are_not_taken_for_windows_1252(tmp_path, data):
+    (tmp_path / "file").write_bytes(data)
+    with pytest.raises(DistsemError, match="--encoding"):
+        read_text(tmp_path / "file")

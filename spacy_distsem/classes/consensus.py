@@ -30,6 +30,7 @@ CORE_SIZE = 2000
 MOST_CHOSEN_CLASSES = 40
 MOST_CLASSES = 500
 _RUNS = 150
+_SIZE_RANGE = (0.7, 1.2)
 _MOST_MOVES = 10
 _TRIALS = 20
 _TRIAL_SHARE = 0.8
@@ -82,7 +83,7 @@ def consensus_clustering(
         warnings.simplefilter("ignore", ConvergenceWarning)
         k = k or _choose_k(points, by_neighbours)
         # Runs with fewer and with more clusters than k let classes differ in size.
-        sizes = np.linspace(0.5 * k, 1.5 * k, _RUNS).round().clip(1, len(points)).astype(int)
+        sizes = (k * np.linspace(*_SIZE_RANGE, _RUNS)).round().clip(1, len(points)).astype(int)
         smoothed = points
         if by_neighbours and k < len(points):
             graph = _neighbour_graph(points, len(points) // k)
@@ -172,7 +173,7 @@ def _vote(runs: list[Ids], k: int) -> Ids:
     patterns, inverse = np.unique(np.array(runs).T, axis=0, return_inverse=True)
     if len(patterns) <= k:
         return inverse.astype(np.int32)
-    together = np.zeros((len(patterns), len(patterns)), np.uint16)
+    together = np.zeros((len(patterns), len(patterns)), np.uint8)
     for run in np.ascontiguousarray(patterns.T):
         together += run == run[:, None]
     together = together[inverse][:, inverse]

@@ -1,0 +1,255 @@
+title: "spacy-distsem"
+description: >
+  Vectors for technical terms (Meyer et al.) and semantic classes for a dataset (Desagulier).
+  `all` runs offline on a sample. To bring your own files, change the variables below, or give
+  them after the folder: `spacy project run all . --vars.corpus "My Documents/texts"`.
+
+vars:
+  # The texts under study, their terms, and a network that groups those terms.
+  corpus: "assets/sample/corpus"
+  network: "corpus/network.csv"
+  terms: "corpus/network.csv"
+  # General vectors: `en`, or a folder that the `train` step made.
+  background: "en"
+  lang: "en"
+  # A folder with a candidate corpus in each entry, and the terms to tune on there.
+  candidates: "assets/sample/candidates"
+  tuning_terms: "corpus/tuning_terms.txt"
+  nonce2vec_trials: 40
+  word2vec_trials: 6
+  # The constructions to extract, and how many classes to sort their words into.
+  queries: "corpus/queries.txt"
+  k: 10
+  seed: 0
+  work: "results/all"
+  # Only for `train`.
+  train_corpus: "assets/sample/corpus"
+  train_method: "glove"
+  # Only for `study`, in place of the above.
+  study_corpus: "assets/philosophy"
+  study_metadata: "corpus/philosophy.csv"
+  study_network: "assets/quine/network.csv"
+  study_tuning_terms: "corpus/legal_terms.txt"
+
+workflows:
+  all: [prepare, settings, characterize, tune, learn, evaluate, extract, cluster-hits, annotate-hits, analyze, cluster, annotate, package, report]
+  terms: [prepare, settings, characterize, tune, learn, evaluate, report]
+  datasets: [prepare, settings, extract, cluster-hits, annotate-hits, analyze, report]
+  study: [prepare, study-compare, study-all]
+
+commands:
+  - name: prepare
+    help: "Write the sample: Wikipedia articles and news stories that gensim installs"
+    script:
+      - python -m spacy_distsem project sample assets/sample
+    outputs: ["assets/sample"]
+
+  - name: settings
+    help: "Print the settings in effect, and note whether the background has changed"
+    script:
+      - >-
+        python -m spacy_distsem project settings "corpus=${vars.corpus}" "terms=${vars.terms}"
+        "network=${vars.network}" "background=${vars.background}" "lang=${vars.lang}"
+        "candidates=${vars.candidates}" "tuning_terms=${vars.tuning_terms}"
+        nonce2vec_trials=${vars.nonce2vec_trials} word2vec_trials=${vars.word2vec_trials}
+        "queries=${vars.queries}" k=${vars.k} seed=${vars.seed} "work=${vars.work}"
+        --watch background -o "${vars.work}/background.txt"
+
+  - name: characterize
+    help: "Find the candidate corpus whose contexts are most like those of the terms"
+    script:
+      - >-
+        python -m spacy_distsem characterize "${vars.corpus}" --terms "${vars.terms}"
+        --candidates "${vars.candidates}" --tuning-terms "${vars.tuning_terms}"
+        --space "${vars.background}" --lang ${vars.lang} -o "${vars.work}/characterization.json"
+    deps: ["${vars.corpus}", "${vars.terms}", "${vars.candidates}", "${vars.tuning_terms}", "${vars.work}/background.txt"]
+    outputs: ["${vars.work}/characterization.json"]
+
+  - name: tune
+    help: "Tune Nonce2Vec and Word2Vec on pseudo-terms from the chosen corpus"
+    script:
+      - >-
+        python -m spacy_distsem tune "${vars.work}/characterization.json" --method nonce2vec
+        --terms "${vars.tuning_terms}" --trials ${vars.nonce2vec_trials} --space "${vars.background}"
+        --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/nonce2vec.json"
+      - >-
+        python -m spacy_distsem tune "${vars.work}/characterization.json" --method word2vec
+        --terms "${vars.tuning_terms}" --trials ${vars.word2vec_trials} --space "${vars.background}"
+        --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/word2vec.json"
+    deps: ["${vars.work}/characterization.json", "${vars.candidates}", "${vars.tuning_terms}", "${vars.work}/background.txt"]
+    outputs: ["${vars.work}/nonce2vec.json", "${vars.work}/word2vec.json"]
+
+  - name: learn
+    help: "Learn the terms' vectors with blend, Nonce2Vec and Word2Vec"
+    script:
+      - >-
+        python -m spacy_distsem learn "${vars.corpus}" --terms "${vars.terms}"
+        --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/blend"
+      - >-
+        python -m spacy_distsem learn "${vars.corpus}" --terms "${vars.terms}"
+        --method nonce2vec --params "${vars.work}/nonce2vec.json"
+        --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/nonce2vec"
+      - >-
+        python -m spacy_distsem learn "${vars.corpus}" --terms "${vars.terms}"
+        --method word2vec --params "${vars.work}/word2vec.json"
+        --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/word2vec"
+    deps: ["${vars.corpus}", "${vars.terms}", "${vars.work}/nonce2vec.json", "${vars.work}/word2vec.json", "${vars.work}/background.txt"]
+    outputs: ["${vars.work}/blend", "${vars.work}/nonce2vec", "${vars.work}/word2vec"]
+
+  - name: evaluate
+    help: "Score the three on the network, beside the baselines"
+    script:
+      - >-
+        python -m spacy_distsem evaluate network "${vars.work}/blend" "${vars.work}/nonce2vec"
+        "${vars.work}/word2vec" --network "${vars.network}" --seed ${vars.seed}
+        -o "${vars.work}/evaluation.json"
+    deps: ["${vars.work}/blend", "${vars.work}/nonce2vec", "${vars.work}/word2vec", "${vars.network}"]
+    outputs: ["${vars.work}/evaluation.json"]
+
+  - name: extract
+    help: "Make a concordance of the constructions"
+    script:
+      - >-
+        python -m spacy_distsem extract "${vars.corpus}" --queries "${vars.queries}"
+        --lang ${vars.lang} -o "${vars.work}/hits.csv"
+    deps: ["${vars.corpus}", "${vars.queries}"]
+    outputs: ["${vars.work}/hits.csv"]
+
+  - name: cluster-hits
+    help: "Sort the concordance's words into classes"
+    script:
+      - >-
+        python -m spacy_distsem cluster "${vars.work}/hits.csv" --k ${vars.k}
+        --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/hit_classes"
+    deps: ["${vars.work}/hits.csv", "${vars.work}/background.txt"]
+    # Not the whole folder, so that editing its classes.csv retags but does not refit.
+    outputs: ["${vars.work}/hit_classes/distsem.json"]
+
+  - name: annotate-hits
+    help: "Add the classes to the concordance"
+    script:
+      - >-
+        python -m spacy_distsem annotate "${vars.work}/hits.csv" --classes "${vars.work}/hit_classes"
+        -o "${vars.work}/tagged.csv"
+    deps: ["${vars.work}/hits.csv", "${vars.work}/hit_classes"]
+    outputs: ["${vars.work}/tagged.csv"]
+
+  - name: analyze
+    help: "Map the classes, and test them against the constructions"
+    script:
+      - >-
+        python -m spacy_distsem analyze "${vars.work}/tagged.csv"
+        --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/analysis"
+    deps: ["${vars.work}/tagged.csv", "${vars.work}/background.txt"]
+    outputs: ["${vars.work}/analysis"]
+
+  - name: cluster
+    help: "Sort the corpus's whole vocabulary into classes"
+    script:
+      - >-
+        python -m spacy_distsem cluster "${vars.corpus}"
+        --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/classes"
+    deps: ["${vars.corpus}", "${vars.work}/background.txt"]
+    outputs: ["${vars.work}/classes/distsem.json"]
+
+  - name: annotate
+    help: "Tag the corpus, as a DocBin and as JSONL"
+    script:
+      - python -m spacy_distsem annotate "${vars.corpus}" --classes "${vars.work}/classes" -o "${vars.work}/corpus.spacy"
+      - python -m spacy_distsem annotate "${vars.corpus}" --classes "${vars.work}/classes" -o "${vars.work}/corpus.jsonl"
+    deps: ["${vars.corpus}", "${vars.work}/classes"]
+    outputs: ["${vars.work}/corpus.spacy", "${vars.work}/corpus.jsonl"]
+
+  - name: package
+    help: "Save a pipeline for `spacy.load`, and a package of it for pip"
+    script:
+      - >-
+        python -m spacy assemble configs/pipeline.cfg "${vars.work}/pipeline" --nlp.lang ${vars.lang}
+        --paths.terms "${vars.terms}" --paths.classes "${vars.work}/classes"
+        --paths.background "${vars.background}"
+      - python -m spacy package "${vars.work}/pipeline" "${vars.work}" --name distsem --build none --force
+    deps: ["configs/pipeline.cfg", "${vars.terms}", "${vars.work}/classes", "${vars.work}/background.txt"]
+    outputs: ["${vars.work}/pipeline", "${vars.work}/${vars.lang}_distsem-0.0.0"]
+
+  - name: report
+    help: "Print the results, and write them as one web page"
+    script:
+      - python -m spacy_distsem report "${vars.work}" --space "${vars.background}" -o results/report.html
+
+  - name: train
+    help: "Train a background of your own; then run with --vars.background results/background"
+    script:
+      - >-
+        python -m spacy_distsem train "${vars.train_corpus}" --method ${vars.train_method}
+        --lang ${vars.lang} --seed ${vars.seed} -o results/background
+    deps: ["${vars.train_corpus}"]
+    outputs: ["results/background"]
+
+  - name: study-compare
+    help: "Measure how the terms' meanings differ between the philosophers"
+    script:
+      - >-
+        python -m spacy_distsem compare "${vars.study_corpus}" --metadata "${vars.study_metadata}"
+        --by author --terms "${vars.study_network}"
+        --space "${vars.background}" --seed ${vars.seed} -o results/study/authors.csv
+    deps: ["${vars.study_corpus}", "${vars.study_metadata}", "${vars.study_network}"]
+
+  - name: study-all
+    help: "Run `all` on the philosophers, with the experts' Quine network and legal tuning terms"
+    script:
+      - >-
+        python -m spacy project run all . --vars.work results/study
+        --vars.corpus "${vars.study_corpus}" --vars.terms "${vars.study_network}"
+        --vars.network "${vars.study_network}" --vars.tuning_terms "${vars.study_tuning_terms}"
+        --vars.candidates "${vars.candidates}" --vars.background "${vars.background}"
+        --vars.nonce2vec_trials ${vars.nonce2vec_trials} --vars.word2vec_trials ${vars.word2vec_trials}
+        --vars.queries "${vars.queries}" --vars.k ${vars.k} --vars.seed ${vars.seed}
+    deps: ["${vars.study_corpus}", "${vars.study_network}"]
+
+# For `study`: the network of Oortwijn et al. (2021), and public-domain books from Project Gutenberg.
+assets:
+  - dest: "assets/quine/network.csv"
+    url: "https://raw.githubusercontent.com/YOortwijn/Challenging_DMs/94df7b1a3e3016e1845be240907c89d188a1cc6a/ground%20truth/terms_clustered_relational.csv"
+    checksum: "08fb77131359e966d04ec36d2e0d2794"
+  - dest: "assets/philosophy/berkeley_principles.txt"
+    url: "https://raw.githubusercontent.com/GITenberg/A-Treatise-Concerning-the-Principles-of-Human-Knowledge_4723/71cfc643cd960c4cc942798800f26bada668cc16/4723.txt"
+    checksum: "98d003ed2f0be09eabcc1b573a271729"
+  - dest: "assets/philosophy/dewey_experimental_logic.txt"
+    url: "https://raw.githubusercontent.com/GITenberg/Essays-in-Experimental-Logic_40794/d25b48d29b4e0cc851cc2b0c52f61a35a33f34d3/40794.txt"
+    checksum: "fcc2de7e2e84959d9a1d652d5838ee1c"
+  - dest: "assets/philosophy/hume_enquiry.txt"
+    url: "https://raw.githubusercontent.com/GITenberg/An-Enquiry-Concerning-Human-Understanding_9662/7531c47bac0f4a6ad8f3f6cc7316a7481a7b2fbc/9662.txt"
+    checksum: "fe938dc3b708ab6ae534be117a52c85e"
+  - dest: "assets/philosophy/hume_treatise.txt"
+    url: "https://raw.githubusercontent.com/GITenberg/A-Treatise-of-Human-Nature_4705/a5da8bb04a084fba8da2faf0b0c1a9190011e80b/4705.txt"
+    checksum: "49ec76690f47ce9981d19017d21bd931"
+  - dest: "assets/philosophy/james_meaning_of_truth.txt"
+    url: "https://raw.githubusercontent.com/GITenberg/The-Meaning-of-Truth_5117/772a7033e36092bb3beb6d1466d72bc51caa2955/5117.txt"
+    checksum: "092ba30a0ce0b67e79ee886e0559cf7d"
+  - dest: "assets/philosophy/james_psychology_1.txt"
+    url: "https://raw.githubusercontent.com/gutenbergbooks/57628/40fc021976e292f734fcfeb2d68e0239e04d7a91/57628-0.txt"
+    checksum: "20f31158188d5888ac15f5e918023338"
+  - dest: "assets/philosophy/jespersen_language.txt"
+    url: "https://raw.githubusercontent.com/gutenbergbooks/53038/1e28fc32c4a036d647c417d3d686451453c831d7/53038-0.txt"
+    checksum: "0f5fce58ab6bcdb442f2ae7bb02fe314"
+  - dest: "assets/philosophy/locke_essay_1.txt"
+    url: "https://raw.githubusercontent.com/GITenberg/An-Essay-Concerning-Humane-Understanding-Volume-1--13-MDCXC-Based-on-the-2nd-Edition-Books-1-__10615/aa98c0a5ac8a4f9ee35d16f1b398712f85cbcf00/10615-0.txt"
+    checksum: "04a6f507c70e3e3cada183913ddc76a1"
+  - dest: "assets/philosophy/locke_essay_2.txt"
+    url: "https://raw.githubusercontent.com/GITenberg/An-Essay-Concerning-Human-Understanding-Volume-2--13-MDCXC-Based-on-the-2nd-Edition-Books-3-a__10616/da78b9d9200547a16b50bb78341ae12d6a11c172/10616.txt"
+    checksum: "88dc5bd29df0ef84ac2c2b6afaec4fe5"
+  - dest: "assets/philosophy/mill_system_of_logic.txt"
+    url: "https://raw.githubusercontent.com/GITenberg/A-System-Of-Logic-Ratiocinative-And-Inductive_27942/675e5e69db30d064637fb51de5c3e4b4b71826df/27942-0.txt"
+    checksum: "5f3aad94711b94c868f43260d9f47e3a"
+  - dest: "assets/philosophy/minto_logic.txt"
+    url: "https://raw.githubusercontent.com/GITenberg/Logic-Inductive-and-Deductive_31796/cc4759869c8c28acde0be9f37b64c6076dcf0cb4/31796.txt"
+    checksum: "01f6ab2372289b618238ad093e808544"
+  - dest: "assets/philosophy/read_logic.txt"
+    url: "https://raw.githubusercontent.com/GITenberg/LogicDeductive-and-Inductive_18440/cdd358ace63d834f6c4a5f04e10762db4c0f5718/18440-0.txt"
+    checksum: "a35a901dd90515db2067257b48975fdb"
+  - dest: "assets/philosophy/sapir_language.txt"
+    url: "https://raw.githubusercontent.com/GITenberg/LanguageAn-Introduction-to-the-Study-of-Speech_12629/9058d809ad008d9fa7810ec2bf801e3a644667fe/12629.txt"
+    checksum: "5e6cb3b0f2c8c443d024e0fe2d4ce8e2"
+  - dest: "assets/philosophy/stock_deductive_logic.txt"
+    url: "https://raw.githubusercontent.com/GITenberg/Deductive-Logic_6560/c0c2bc630f750787391164ca4c59e86fab482786/6560-8.txt"
+    checksum: "6c25cff91420d1711a41092922d4a850"
