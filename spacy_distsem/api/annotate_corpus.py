@@ -4,34 +4,24 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import srsly
 
 from spacy_distsem.api.result import Result
-from spacy_distsem.classes.base import Classes, Tags
-from spacy_distsem.classes.expression_units import tag_units
-from spacy_distsem.coded import Coded, Positions
+from spacy_distsem.classes.base import Classes
+from spacy_distsem.classes.corpus_tagging import ShardTagger
 from spacy_distsem.expressions.finder import ExpressionFinder
-from spacy_distsem.expressions.occurrences import Occurrences
 from spacy_distsem.parallel import checkpoints
 from spacy_distsem.storage import Bundle
-from spacy_distsem.text.corpus import Corpus, encode
-from spacy_distsem.text.document import Document
-from spacy_distsem.text.formats.marked import CLASS, CONFIDENCE, PHRASE
-from spacy_distsem.text.formats.parts import Part
 from spacy_distsem.text.formats.writing import CorpusWriter, Rendered
 from spacy_distsem.text.reading import CorpusReader
-from spacy_distsem.text.uses import Uses, word_uses
 from spacy_distsem.vectors.language import require_same_language
 from spacy_distsem.wording import counted
 
 _SAMPLE_CHARACTERS = 50_000
-_CONFIDENCE_DIGITS = 3
 
 
 def check_corpus_output(output: str | Path | None, reader: CorpusReader) -> None:
@@ -63,11 +53,11 @@ def annotate_corpus(
     totals = _Totals(reader)
     resumed = 0
     if output is None:
-        work = _ShardTagger(classes, reader.lang, min_confidence, phrases, None)
+        work = ShardTagger(classes, reader.lang, min_confidence, phrases, None)
         list(totals.count(reader.map_parts(work, processes=processes, scheduler=scheduler)))
     else:
         writer = CorpusWriter.plan(Path(output), reader.items, reader.encoding)
-        work = _ShardTagger(classes, reader.lang, min_confidence, phrases, writer)
+        work = ShardTagger(classes, reader.lang, min_confidence, phrases, writer)
         resumed = _write(reader, work, writer, totals, Path(output), processes, scheduler)
 
     tagged = totals.uses.total()
@@ -106,59 +96,6 @@ def _sample(reader: CorpusReader) -> Iterator[str]:
             return
 
 
-@dataclass(frozen=True)
-class _ShardTagger:
-    """What a worker does with a shard."""
-
-    classes: Classes
-    lang: str
-    min_confidence: float
-    phrases: ExpressionFinder | None
-    writer: CorpusWriter | None
-
-    def __call__(self, parts: list[Part]) -> dict[str, Any]:
-        read = [(part, part.documents()) for part in parts]
-        corpus = encode([document for _, documents in read for document in documents], self.lang)
-        uses = word_uses(corpus)
-        found = self.phrases.find(corpus) if self.phrases and len(uses) else Occurrences.of([])
-        added = _token_layers(uses, self._tags(uses, found))
-        if self.phrases:
-            names = Coded(found.names.values, np.repeat(found.names.ids, found.sizes))
-            added[PHRASE] = _spread(names, found.words, corpus)
-        labels = added[CLASS]
-        counts = dict(zip(labels.values, labels.counts().tolist(), strict=True))
-        return {
-            "words": len(uses),
-            "uses": {label: count for label, count in counts.items() if label and count},
-            "output": self.writer and self.writer.render(read, corpus, added),
-        }
-
-    def _tags(self, uses: Uses, found: Occurrences) -> Tags:
-        if len(uses):
-            return tag_units(self.classes, uses, found).at_least(self.min_confidence)
-        # A shard without words must still have the same columns as the others.
-        probe = self._tags(word_uses(encode([Document("", "word")], self.lang)), found)
-        return Tags(uses.nodes, None if probe.confidence is None else probe.confidence[:0])
-
-
-def _token_layers(uses: Uses, tags: Tags) -> dict[str, Coded]:
-    layers = {CLASS: _spread(tags.labels, uses.start, uses.corpus)}
-    if tags.confidence is not None:
-        tagged = tags.labels.apply(bool, bool) & ~np.isnan(tags.confidence)
-        rounded = tags.confidence[tagged].astype(float).round(_CONFIDENCE_DIGITS)
-        values, ids = np.unique(rounded, return_inverse=True)
-        written = Coded(list(map(str, values.tolist())), ids.astype(np.int32))
-        layers[CONFIDENCE] = _spread(written, uses.start[tagged], uses.corpus)
-    return layers
-
-
-def _spread(values: Coded, positions: Positions, corpus: Corpus) -> Coded:
-    """A value for each token of the corpus: these at their positions, and "" elsewhere."""
-    ids = np.full(len(corpus), len(values.values), np.int32)
-    ids[positions] = values.ids
-    return Coded([*values.values, ""], ids).map(str)
-
-
 class _Totals:
     """Counts the words and classes of the shards that pass through it."""
 
@@ -178,7 +115,7 @@ class _Totals:
 
 def _write(
     reader: CorpusReader,
-    work: _ShardTagger,
+    work: ShardTagger,
     writer: CorpusWriter,
     totals: _Totals,
     output: Path,

@@ -29,7 +29,7 @@ from spacy_distsem.wording import listed
 R = TypeVar("R")
 CorpusSource: TypeAlias = str | Path | Document | Iterable[str | Path | Document]
 
-_BATCH_CHARACTERS = 1_500_000
+_BATCH_CHARACTERS = 900_000
 # Rough speeds on one core, which only decide whether workers start at once.
 _TOKENISED_BYTES_A_SECOND = 6e6
 _READ_BYTES_A_SECOND = 25e6
@@ -60,7 +60,7 @@ class CorpusReader:
             yield from part.documents()
 
     def batches(self) -> Iterator[Corpus]:
-        """Tokenised batches of about 300,000 words. Memory stays flat on any corpus."""
+        """Tokenised batches of about 150,000 words. Memory stays flat on any corpus."""
         return self.map_batches(lambda batch: batch, processes=1)
 
     def map_parts(
