@@ -93,6 +93,8 @@ def _entries(table: Table) -> list[tuple[Term, str]]:
         forms = table.values(name) if (name := table.find("forms")) else blank
         groups = table.labels(name) if (name := table.find(*_CLUSTER)) else blank
         cells = list(zip(range(len(table)), table.values(column), forms, groups, strict=True))
+        if len(table.columns) == 1 and _starts_with_term(table):
+            cells.insert(0, (0, column, "", ""))
     else:
         _require_cluster_columns(table)
         cells = [
@@ -111,6 +113,17 @@ def _entries(table: Table) -> list[tuple[Term, str]]:
         for _, term, forms, group in cells
         if term
     ]
+
+
+def _starts_with_term(table: Table) -> bool:
+    """Whether a list's first line, such as `noun`, is a term that was taken for a header."""
+    if table.find("cluster", "forms"):
+        raise DistsemError(
+            f"{table.name} has only the column {table.columns[0]!r}. Add the column `term`, or if "
+            "this is a list of terms, put `term` on its first line."
+        )
+    is_frame = hasattr(table.origin, "columns")
+    return table.header_line is not None and not is_frame and not table.find(*_TERM[:2])
 
 
 def _require_cluster_columns(table: Table) -> None:

@@ -1,0 +1,79 @@
+"""Score a method by how well it learns made-up words from a few sentences."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from spacy_distsem.api.backgrounds import open_learner
+from spacy_distsem.api.inputs import check_output, input_hashes, name_of
+from spacy_distsem.api.result import Result
+from spacy_distsem.api.spaces import space_paths
+from spacy_distsem.defaults import SEED
+from spacy_distsem.defaults.terms import FewShotMethod
+from spacy_distsem.errors import DistsemError
+from spacy_distsem.evaluation.chimeras import probe_correlation, read_chimeras
+from spacy_distsem.evaluation.definitions import learn_items
+from spacy_distsem.terms.parameters import ParamsSource
+from spacy_distsem.text.reading import CorpusSource
+from spacy_distsem.vectors.loading import SpaceSource
+from spacy_distsem.wording import counted, listed
+
+
+def evaluate_chimeras(
+    space: SpaceSource,
+    *,
+    data: str | Path,
+    method: FewShotMethod | None = None,
+    params: ParamsSource | None = None,
+    map_corpus: CorpusSource | None = None,
+    output: str | Path | None = None,
+    encoding: str | None = None,
+    seed: int = SEED,
+) -> Result[pd.DataFrame]:
+    """Learn each chimera, and correlate its cosines to probe words with people's ratings.
+
+    Args:
+        data: On each line an id, sentences separated by `@@` with `___` for the word, probes and
+            their ratings.
+        method, params, map_corpus: As for `learn`.
+
+    Returns:
+        The figures `spearman` (the mean over chimeras), `low` and `high` (its 95% interval). In
+        `value` and the table `chimeras`: id, sentences, spearman.
+    """
+    inputs = [space_paths(space), data, params, map_corpus]
+    check_output(output, *inputs)
+    chimeras = read_chimeras(data, encoding=encoding)
+    learner = open_learner(space, method, params, map_corpus, seed)
+    loaded = learner.background.space
+    vectors = learn_items(learner, chimeras, named=False)
+    table = pd.DataFrame(
+        [
+            (chimera.word, len(chimera.sentences), probe_correlation(loaded, chimera, vector))
+            for chimera, vector in zip(chimeras, vectors, strict=True)
+        ],
+        columns=["id", "sentences", "spearman"],
+    )
+    scored = table["spearman"].dropna()
+    if not len(scored):
+        raise DistsemError(
+            f"None of the {counted(len(table), 'chimera')} in {data} has three probes that the "
+            "space knows. Give another space, or other data."
+        )
+    rho, margin = scored.mean(), 1.96 * scored.std() / len(scored) ** 0.5
+    low, high = max(rho - margin, -1), min(rho + margin, 1)
+    unknown = sorted({probe for each in chimeras for probe in each.probes if probe not in loaded})
+    return Result(
+        command="evaluate chimeras",
+        value=table,
+        summary=[
+            f"{learner.method}: mean Spearman's rho {rho:.3f} (95% interval {low:.3f} to "
+            f"{high:.3f}) on {len(scored):,} of {counted(len(table), 'chimera')}."
+        ],
+        doubts=[f"Skipped the probes not in the space: {listed(unknown)}."] if unknown else [],
+        figures={"spearman": rho, "low": low, "high": high}
+        | {"scored": len(scored), "unknown": unknown},
+        tables={"chimeras": table},
+        settings={"space": name_of(space)} | learner.in_effect(),
+        inputs=input_hashes(*inputs),
+    ).keep_as(output)

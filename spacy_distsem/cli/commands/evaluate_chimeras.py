@@ -1,0 +1,40 @@
+"""`distsem evaluate chimeras`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from spacy_distsem.cli import options, term_options
+from spacy_distsem.cli.printing import show
+from spacy_distsem.defaults import SEED
+
+
+def evaluate_chimeras(
+    space: options.SpaceArgument,
+    data: Annotated[Path, Option(help="An id, sentences, probes and ratings on each line.")],
+    method: term_options.FewShotOption = None,
+    params: term_options.ParamsOption = None,
+    map_corpus: term_options.MapCorpusOption = None,
+    output: options.RecordOption = None,
+    encoding: options.EncodingOption = None,
+    seed: options.SeedOption = SEED,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Test how well a method learns made-up words from a few sentences, against human ratings.
+
+    Example: `distsem evaluate chimeras en --data chimeras.txt --method nonce2vec`
+    """
+    from spacy_distsem.api.evaluate_chimeras import evaluate_chimeras
+
+    result = evaluate_chimeras(
+        space,
+        data=data,
+        method=method,
+        params=params,
+        map_corpus=map_corpus,
+        output=output,
+        encoding=encoding,
+        seed=seed,
+    )
+    show(result, as_json=as_json)
