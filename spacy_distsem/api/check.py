@@ -11,7 +11,7 @@ import pandas as pd
 from spacy_distsem.api.datasets import Dataset, DataSource, open_data
 from spacy_distsem.api.inputs import check_output, input_hashes
 from spacy_distsem.api.result import Result
-from spacy_distsem.api.spaces import space_paths
+from spacy_distsem.api.spaces import learned_notes, space_paths
 from spacy_distsem.defaults import LANG, PRESET
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.text.reading import CorpusReader
@@ -141,7 +141,7 @@ def _describe(space: Space) -> list[str]:
         lines.append(
             f"It was trained by {recipe['method']} on {space.meta['corpus_words']:,} words."
         )
-    return lines
+    return lines + learned_notes(space)
 
 
 def _words(data: Dataset | CorpusReader, space: Space) -> tuple[Counter[str], list[str]]:

@@ -5,7 +5,7 @@ from typing import get_args
 
 from spacy_distsem.api.inputs import check_output, input_hashes
 from spacy_distsem.api.result import Result
-from spacy_distsem.api.spaces import space_paths
+from spacy_distsem.api.spaces import learned_notes, space_paths
 from spacy_distsem.defaults.vectors import ExportFormat
 from spacy_distsem.errors import DistsemError, require_choice
 from spacy_distsem.storage import MANIFEST
@@ -54,7 +54,8 @@ def export(
         value=loaded,
         summary=[
             f"Exported {counted(len(loaded), 'vector')} of {loaded.dim} dimensions as "
-            f"{_READ_WITH[format]}."
+            f"{_READ_WITH[format]}.",
+            *learned_notes(loaded),
         ],
         figures={"vocabulary": len(loaded), "dim": loaded.dim},
         settings={"space": space_name(space), "format": format},

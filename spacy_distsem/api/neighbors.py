@@ -8,7 +8,7 @@ import pandas as pd
 
 from spacy_distsem.api.inputs import check_output, input_hashes
 from spacy_distsem.api.result import Result
-from spacy_distsem.api.spaces import SpaceSources, named_spaces, space_paths
+from spacy_distsem.api.spaces import SpaceSources, learned_notes, named_spaces, space_paths
 from spacy_distsem.defaults import SEED, SPACE
 from spacy_distsem.defaults.vectors import NEIGHBORS, RETRAININGS
 from spacy_distsem.errors import DistsemError, require_at_least
@@ -76,6 +76,8 @@ def neighbors(
         f"Nearest to {word} in {name}: {', '.join(rows['neighbor'].head(3))}."
         for (word, name), rows in table.groupby(["word", "space"], sort=False)
     ]
+    for each in spaces.values():
+        summary += learned_notes(each, [each.words[each.find(w)] for w in words if w in each])
     if len(spaces) > 1:
         listings = table.groupby(["word", table["neighbor"].map(word_key)])
         table["spaces"] = listings["space"].transform("nunique")
@@ -146,6 +148,8 @@ def _doubts(name: str, space: Space, words: list[str]) -> list[str]:
             close = get_close_matches(word_key(word), like, cutoff=0.8)
             hint = f" It has {listed(close)}." if close else ""
             doubts.append(f"{word!r} is not in {name}.{hint}")
+        elif space.words[rows[word]] in space.meta.get("learned", ()):
+            continue  # Its count is the background's, and its contexts are in the summary.
         elif space.counts is not None and (count := int(space.counts[rows[word]])) < _FEW_USES:
             doubts.append(
                 f"{word!r} occurred only {counted(count, 'time')} in the corpus of {name}, so its "

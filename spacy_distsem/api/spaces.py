@@ -1,11 +1,13 @@
 """One space or several, for the commands that set them side by side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.vectors.loading import SpaceSource, is_built_in, space_name
+from spacy_distsem.vectors.space import Space
+from spacy_distsem.wording import counted
 
 SpaceSources: TypeAlias = SpaceSource | Sequence[SpaceSource] | Mapping[str, SpaceSource]
 
@@ -24,6 +26,25 @@ def named_spaces(sources: SpaceSources) -> dict[str, SpaceSource]:
     if not named:
         raise DistsemError("Give at least one space, such as `en`.")
     return named
+
+
+def learned_notes(space: Space, keys: Iterable[str] | None = None) -> list[str]:
+    """For a space from `learn`: how much of its terms' vectors, or these keys', is the corpus's."""
+    if not (learned := space.meta.get("learned")):
+        return []
+    if keys is None:
+        shares = [entry["corpus_share"] for entry in learned.values()]
+        return [
+            f"{counted(len(shares), 'term')} learned: {min(shares):.0%} to {max(shares):.0%} of "
+            "each vector is from the corpus. All else in the space is general usage."
+        ]
+    return [
+        f"{key}: {entry['corpus_share']:.0%} from the corpus "
+        f"({counted(entry['contexts'], 'context')}), any rest from general usage."
+        if (entry := learned.get(key))
+        else f"{key} was not learned from the corpus: its vector is general usage."
+        for key in keys
+    ]
 
 
 def space_paths(*sources: SpaceSource) -> list[Path]:

@@ -196,6 +196,8 @@ def _doubts(
         f"{counted(words, 'word')} is little text, so many neighbours will be accidents. Test "
         "them with `distsem neighbors --retrain`, or learn terms against a large background with "
         "`distsem learn`.": words < _SMALL_CORPUS,
+        "GloVe needs a large corpus. On so little text, `--method skipgram` or `ppmi` "
+        "gives far better neighbours.": settings.method == "glove" and words < 5 * _SMALL_CORPUS,
         f"The corpus supports only {space.dim} dimensions.": space.dim < settings.dim,
         f"Left out for want of contexts: {listed(lacking)}.": bool(lacking),
         f"Words with the very same contexts share vectors: {listed(shared)}.": bool(shared),

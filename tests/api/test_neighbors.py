@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.decomposition import PCA
 
-from spacy_distsem import neighbors
+from spacy_distsem import Space, neighbors
 from spacy_distsem.vectors.conversion import to_gensim
 
 
@@ -34,6 +34,17 @@ def test_spaces_stand_side_by_side(distsem, tmp_path):
         ("b.vec", "dog", 2),
     ]
     assert run.json["doubts"] == ["'car' is not in b.vec."]
+
+
+def test_learned_terms_are_told_from_general_usage():
+    learned = {"idea": {"contexts": 120, "corpus_share": 0.47}}
+    vectors, counts = np.array([[1, 0], [1, 1]], "f4"), np.array([99, 1])
+    result = neighbors(
+        ["Idea", "cat"], space=Space(["cat", "idea"], vectors, counts, meta={"learned": learned})
+    )
+    assert "idea: 47% from the corpus (120 contexts)" in result.summary[2]
+    assert "cat was not learned" in result.summary[3]
+    assert not result.doubts
 
 
 def test_the_plot_names_the_neighbours(distsem, tmp_path):
