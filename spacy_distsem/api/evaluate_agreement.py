@@ -137,8 +137,10 @@ def _describe(
 ) -> Result[pd.DataFrame]:
     rows, kappa = int(confusion.sum()), cohen_kappa(confusion)
     agreement = float(np.trace(confusion) / rows)
-    in_first, in_second = confusion.any(axis=1), confusion.any(axis=0)
-    wide = pd.DataFrame(confusion, labels, labels).loc[in_first, in_second]
+    in_first, in_second = confusion.sum(axis=1) > 0, confusion.sum(axis=0) > 0
+    wide = pd.DataFrame(confusion, labels, labels).iloc[
+        np.flatnonzero(in_first), np.flatnonzero(in_second)
+    ]
     wide = wide.reset_index(names=f"{columns[0]} \\ {columns[1]}")
     figures = _figures("kappa", kappa) | {"agreement": agreement, "rows": rows}
     result = Result(command="evaluate agreement", value=wide, figures=figures)

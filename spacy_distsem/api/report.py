@@ -104,4 +104,4 @@ def report(
 
 def _brief(record: Record) -> str:
     place = f" ({record.outputs[0]})" if record.outputs else ""
-    return f"{record_title(record)}{place}: {' '.join(findings(record)[:2])}"
+    return f"{record_title(record)}{place}: {' '.join(findings(record))}"

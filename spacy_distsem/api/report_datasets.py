@@ -11,6 +11,7 @@ from spacy_distsem.api.categories import CLASS_COLUMNS
 from spacy_distsem.api.inputs import name_of
 from spacy_distsem.api.report_sources import Sources
 from spacy_distsem.api.tagged_tables import TaggedTable, map_table, open_tagged
+from spacy_distsem.coded import Positions
 from spacy_distsem.defaults.classes import By
 from spacy_distsem.defaults.reporting import MAPPED_POINTS, REPORT_POINTS, REPORT_ROWS
 from spacy_distsem.defaults.teaching import LABEL_COLUMN
@@ -21,6 +22,8 @@ from spacy_distsem.results import Record
 from spacy_distsem.vectors.loading import SpaceSource
 from spacy_distsem.wording import counted
 
+_CLUSTERERS = ("cluster", "annotate")
+_WORD_LIST = "words "
 _TEACHERS_LISTS = {
     "Suggested by teach": ("suggestions", "guess"),
     "Possible slips": ("slips", "likely"),
@@ -50,24 +53,15 @@ def explore(
         dataset = _dataset(digest, tagged, records, analyses)
         kept = sample_rows(dataset, seed, max(room, REPORT_ROWS // 4))
         room -= len(kept)
-        earlier = next((r for r in analyses if "map" in r.tables), None)
-        if earlier is None or space is not None or by not in (None, earlier.settings["by"]):
-            earlier, layout = None, None
-        else:
-            layout = earlier.tables["map"]
-            if "row" in layout:
-                layout = layout.assign(row=pd.Index(kept).get_indexer(layout["row"])).query(
-                    "row >= 0"
-                )
+        earlier = next((each for each in analyses if _has_map(each, space, by)), None)
+        options = {"by": by, "seed": seed} if earlier is None else _as_analysed(earlier, kept)
         found, source, why = map_table(
-            replace(tagged, record=earlier) if earlier else tagged,
+            replace(tagged, record=earlier or tagged.record),
             tagged.rows.take(kept.tolist()),
             space,
-            by=earlier.settings["by"] if earlier else by,
             lang=lang,
             most=REPORT_POINTS,
-            layout=layout,
-            seed=earlier.settings["seed"] if earlier else seed,
+            **options,
         )
         note = _sampling(dataset, len(kept))
         explored.notes.append(f"{_size(dataset)} {note}".strip())
@@ -75,7 +69,7 @@ def explore(
             explored.doubts.append(f"{dataset.name}: {why}")
         else:
             note = f"{_map_note(found)} {note}"
-            explored.analyses += analyses if earlier else []
+            explored.analyses += analyses
             if earlier is None:
                 explored.own_maps.append({"by": found.by, "space": name_of(source), "seed": seed})
         explored.doubts += _changes(dataset, tagged.record)
@@ -83,54 +77,65 @@ def explore(
     return explored
 
 
+def _has_map(analysis: Record, space: SpaceSource | None, by: By | None) -> bool:
+    settings = analysis.settings
+    same_space = space is None or name_of(space) == settings["space"]
+    return "map" in analysis.tables and same_space and by in (None, settings["by"])
+
+
+def _as_analysed(analysis: Record, kept: Positions) -> dict[str, Any]:
+    """The options that put each point where `analyze` put it."""
+    layout = analysis.tables["map"]
+    if "row" in layout:
+        layout = layout.assign(row=pd.Index(kept).get_indexer(pd.Index(layout["row"])))
+        layout = layout[layout["row"] >= 0]
+    return {"by": analysis.settings["by"], "seed": analysis.settings["seed"], "layout": layout}
+
+
 def _word_lists(sources: Sources) -> Iterator[tuple[str, TaggedTable]]:
     """The words of clusters that tagged none of the tables."""
-    used = {
-        table.record.settings.get("classes") for table in sources.tables.values() if table.record
-    }
-    explored = [table.record for table in sources.tables.values()]
+    taggers = [table.record for table in sources.tables.values() if table.record]
+    used = {record.settings.get("classes") for record in taggers}
     for number, run in enumerate(sources.runs):
         record = run.record
-        if record.command not in ("cluster", "annotate") or record in explored:
-            continue
-        if "words" in record.tables and not (record.outputs and output_name(record) in used):
+        fitted = record.command in _CLUSTERERS and "by" in record.settings
+        if fitted and record not in taggers and output_name(record) not in used:
             words = record.tables["words"].sort_values("count", ascending=False, kind="stable")
-            words = words.rename(
-                columns={"class": "distsem_class", "stability": "distsem_stability"}
-            )
-            opened = open_tagged(words, {})
-            yield f"words {number}", replace(opened, record=record, path=run.place)
+            ours = {name: f"distsem_{name}" for name in ("class", "stability")}
+            opened = open_tagged(words.rename(columns=ours), {})
+            yield f"{_WORD_LIST}{number}", replace(opened, record=record, path=run.place)
 
 
 def _dataset(
-    digest: str, tagged: TaggedTable, records: list[Record], analyses: list[Record]
+    key: str, tagged: TaggedTable, records: list[Record], analyses: list[Record]
 ) -> Dataset:
-    record, table = tagged.record, tagged.table
+    record, table = tagged.record or Record(command=""), tagged.table
     # Tagging keeps the rows in order, so what teach said of its table holds for the tagged one.
-    lineage = {digest, *(list(record.inputs.values())[:1] if record else ())}
-    teachers = [
-        r for r in records if r.command == "teach" and lineage & {*list(r.inputs.values())[:1]}
-    ]
-    named = (each.settings.get("label_column") for each in [*teachers, *filter(None, [record])])
+    lineage = {key, _main_input(record)} - {None}
+    teachers = [r for r in records if r.command == "teach" and _main_input(r) in lineage]
+    named = (each.settings.get("label_column") for each in [*teachers, record])
     label_column = next(filter(None, named), LABEL_COLUMN)
     queues = {}
     for name, (table_name, guess) in _TEACHERS_LISTS.items():
         if teachers and len(rows := teachers[0].tables.get(table_name, pd.DataFrame())):
             queues[name] = dict(zip(rows["row"], rows[guess], strict=True))
     preferred = [analysis.settings["class_column"] for analysis in analyses]
-    preferred += ["distsem_sense"] if record and record.command == "senses" else []
-    makers = [record] if record and record.command in ("annotate", "cluster") else []
-    is_list = digest.startswith("words ")
+    preferred += ["distsem_sense"] * (record.command == "senses")
+    is_list = key.startswith(_WORD_LIST)
     return Dataset(
-        name=(output_name(record) or "The words") if is_list and record else table.name,
+        name=(output_name(record) or "The list of words") if is_list else table.name,
         table=table,
         rows=tagged.rows,
         class_column=table.find(*preferred, *CLASS_COLUMNS, label_column),
         label_column=label_column,
-        details=makers[0].tables["classes"] if makers else pd.DataFrame(),
+        details=record.tables["classes"] if record.command in _CLUSTERERS else pd.DataFrame(),
         queues=queues,
         reviewable=not is_list,
     )
+
+
+def _main_input(record: Record) -> str | None:
+    return next(iter(record.inputs.values()), None)
 
 
 def _size(dataset: Dataset) -> str:

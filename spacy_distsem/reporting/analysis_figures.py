@@ -17,7 +17,6 @@ MAP_NOTE = (
 )
 _SIGNIFICANT = 0.05
 _MOST_ROWS, _MOST_COLUMNS = 60, 30
-_LABELS_ON_USES = 150
 
 
 def map_figures(record: Record) -> Iterator[Figure]:
@@ -35,7 +34,7 @@ def map_figures(record: Record) -> Iterator[Figure]:
         groups += [EMPTY] * (EMPTY in sizes)
         points = rows[["point", "count"]].assign(group=values.where(values.isin(groups), OTHER))
         points = points.merge(places, on="point")
-        spec = word_map(points, groups, labels=len(places) if by == "word" else _LABELS_ON_USES)
+        spec = word_map(points, groups, by=by)
         title = f"{by.capitalize()}s by {column}"
         yield Figure(file_stem("map", str(column)), title, MAP_NOTE.format(by), spec)
 

@@ -35,11 +35,9 @@ def category(field: str, title: str | None = None, **more: object) -> Spec:
     return {"field": field, "type": "nominal", "title": title, "sort": None, **more}
 
 
-def bars(table: pd.DataFrame, axis: str, *, shares: bool = False) -> Spec:
+def bars(table: pd.DataFrame, axis: str) -> Spec:
     """Horizontal bars of `value` by `name`, stacked by `group` if there is one."""
     encoding = {"y": category("name"), "x": number("value", axis, axis={"tickCount": 6})}
-    if shares:
-        encoding["x"] |= {"stack": "normalize"}
     if "group" in table:
         encoding["color"] = category("group")
     mark = {"type": "bar", "color": COLORS[0], "stroke": "white", "strokeWidth": 0.5}
@@ -62,7 +60,8 @@ def intervals(table: pd.DataFrame, axis: str, *, reference: float | None = None)
     if "baseline" in table:
         tick = {"type": "tick", "color": INK, "thickness": 2}
         layers.append({"mark": tick, "encoding": row | {"x": number("baseline", axis, **scale)}})
-    dot = {"type": "circle", "size": 80, "opacity": 1}
+    dot = {"type": "point", "filled": True, "size": 80, "opacity": 0.9}
+    colored = colored | ({"shape": category("group")} if "group" in table else {})
     layers.append({"mark": dot, "encoding": colored | {"x": number("value", axis, **scale)}})
     return chart(table, layer=layers, width=_WIDTH, height={"step": _STEP + 2})
 
@@ -138,3 +137,13 @@ def heatmap(
         width={"step": int(max(7 * longest + 12, 48)) if level else 38},
         height={"step": _STEP + 2},
     )
+
+
+def strips(table: pd.DataFrame, axis: str) -> Spec:
+    """A row of translucent dots at `value` for each `name`."""
+    encoding = {
+        "y": category("name", axis={"grid": True}),
+        "x": number("value", axis, scale={"zero": False, "padding": 8}, axis={"tickCount": 4}),
+    }
+    mark = {"type": "circle", "color": COLORS[0], "size": 60, "opacity": 0.5}
+    return chart(table, mark=mark, encoding=encoding, width=_WIDTH, height={"step": _STEP})

@@ -127,7 +127,7 @@ def _columns(dataset: Dataset, rows: Concordance, chosen: list[int]) -> list[lis
 
 def _map(found: PointMap) -> dict[str, Any]:
     points = found.points.rename(columns={"word": "label"}).reset_index(names="point")
-    spec = word_map(points[["point", "x", "y"]], [])
+    spec = word_map(points[["point", "x", "y"]], [], by=found.by)
     spec["data"][0]["values"] = []
     return {
         "by": found.by,
@@ -142,8 +142,8 @@ def _cards(
 ) -> list[dict[str, Any]]:
     """A card for each class. Sizes count the whole table; examples are rows of that class."""
     words = word_types(dataset.rows.node).tolist()
-    frame = pd.DataFrame({"class": classes, "word": words, "certainty": certainty, "place": -1})
-    frame.loc[kept, "place"] = np.arange(len(kept))
+    frame = pd.DataFrame({"class": classes, "word": words, "certainty": certainty})
+    frame["place"] = pd.Index(kept).get_indexer(frame.index)
     details = {row["class"]: row for row in dataset.details.to_dict("records")}
     cards = []
     for name, members in frame[frame["class"] != ""].groupby("class"):

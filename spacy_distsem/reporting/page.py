@@ -24,6 +24,7 @@ from spacy_distsem.results import Record
 
 _SCRIPTS = ("dom", "results", "colors", "map", "explorer", "review", "main")
 _LEADING_SENTENCES = 3
+_ASIDES = (" --", ", edit ", "The map shows ")
 
 templates = Environment(
     loader=PackageLoader("spacy_distsem.reporting", "assets"),
@@ -44,8 +45,10 @@ class Section:
 
 def findings(record: Record) -> list[str]:
     """A run's main sentences, without its advice on options."""
-    sentences = [each for each in record.summary if " --" not in each and ", edit " not in each]
-    return (sentences or record.summary or ["See its tables."])[:_LEADING_SENTENCES]
+    sentences = [each for each in record.summary if not any(map(each.__contains__, _ASIDES))]
+    # These have a sentence for each column or space, and none is less important than another.
+    most = None if record.command in ("analyze", "evaluate network") else _LEADING_SENTENCES
+    return (sentences or record.summary or ["See its tables."])[:most]
 
 
 def render_page(
@@ -97,7 +100,7 @@ def render_page(
         cards=any(dataset["cards"] for dataset in datasets),
         review=any(dataset["review"] for dataset in datasets),
         payload=base64.b64encode(packed).decode(),
-        library=vl_convert.javascript_bundle(),
+        library=vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;"),
         script="\n".join((assets / f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
         style=(assets / "report.css").read_text("utf-8"),
     )

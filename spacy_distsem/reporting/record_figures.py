@@ -5,7 +5,7 @@ from itertools import islice
 
 import pandas as pd
 
-from spacy_distsem.reporting import charts
+from spacy_distsem.reporting import charts, term_figures
 from spacy_distsem.reporting.analysis_figures import (
     association_figures,
     confusion_figures,
@@ -50,7 +50,7 @@ def _classes(record: Record) -> Iterator[Figure]:
     classes, note = _first(classes.sort_values("uses", ascending=False, kind="stable"), "largest")
     spec = charts.bars(pick(classes, name="class", value="uses"), "Uses")
     yield Figure("class_sizes", "Size of each class", note, spec)
-    if "stability" in classes:
+    if "by" in record.settings:
         spec = charts.intervals(pick(classes, name="class", value="stability"), "Stability")
         note = f"At 1, a class's words stay together whenever the data changes a little. {note}"
         yield Figure("class_stability", "Stability of each class", note, spec)
@@ -96,12 +96,17 @@ def _analogy(record: Record) -> Iterator[Figure]:
     yield Figure("analogies", "Accuracy on each kind of analogy", "", spec)
 
 
-def _characterize(record: Record) -> Iterator[Figure]:
-    deciles = pick(record.tables["deciles"], x="decile", y="value", group="corpus", panel="feature")
-    deciles["panel"] = deciles["panel"].str.replace("_", " ")
-    spec = charts.panels(charts.lines(deciles, ("Decile", "")))
-    note = "The nearer a candidate's line to the target's, the more alike their contexts are."
-    yield Figure("features", "Distribution of each context feature", note, spec)
+def _phrases(record: Record) -> Iterator[Figure]:
+    if len(lowest := _table(record, "least_compositional")):
+        dots = pick(lowest.head(_MOST_BARS), name="phrase", value="compositionality")
+        note = "The lower the score, the less an expression's contexts are like its words'."
+        spec = charts.intervals(dots, "Compositionality")
+        yield Figure("least_compositional", "The least compositional expressions", note, spec)
+    dots = pick(record.tables["phrases"], name="phrase", x="association", y="compositionality")
+    if len(dots := dots.dropna().head(_MOST_DOTS)):
+        spec = charts.scatter(dots, ("Association", "Compositionality"))
+        note = "Idioms lie towards the lower right."
+        yield Figure("phrases", "Association against compositionality", note, spec)
 
 
 _FIGURES: dict[str, Callable[[Record], Iterator[Figure]]] = {
@@ -115,5 +120,11 @@ _FIGURES: dict[str, Callable[[Record], Iterator[Figure]]] = {
     "neighbors": lambda record: neighbor_figures(record.tables["neighbor_map"]),
     "evaluate similarity": _similarity,
     "evaluate analogy": _analogy,
-    "characterize": _characterize,
+    "phrases": _phrases,
+    "characterize": term_figures.features,
+    "tune": term_figures.trials,
+    "learn": term_figures.terms,
+    "evaluate network": term_figures.network,
+    "evaluate definitions": term_figures.definitions,
+    "evaluate chimeras": term_figures.chimeras,
 }

@@ -1,9 +1,12 @@
 """A run's title and tables, as the report and notebooks show them."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PureWindowsPath
 from typing import Any
+
+import pandas as pd
 
 from spacy_distsem.reporting.figures import file_stem
 from spacy_distsem.results import Record
@@ -36,6 +39,7 @@ TITLES = {
 _NOTES = {
     ("analyze", "tests"): "p_value and adjusted_v allow for recurring words. chi2, p_rows and "
     "cramers_v are the ordinary figures, which take every row as independent.",
+    ("tune", "samples"): "Contexts of two real terms, merged under one name.",
     ("characterize", "ranking"): "For each feature, the candidates from nearest to farthest.",
 }
 
@@ -67,4 +71,22 @@ def table_payloads(record: Record) -> list[dict[str, Any]]:
         for name, rows in plain.items()
         if rows
     ]
+    if record.command == "evaluate network":
+        payloads += _neighborhoods(record.tables["neighbors"].head(MOST_ROWS))
     return sorted(payloads, key=lambda table: not table["open"])
+
+
+def _neighborhoods(neighbors: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    """Meyer et al.'s Tables 3 and 4 for each space, with a term on each row."""
+    for number, (space, rows) in enumerate(neighbors.groupby("space", sort=False)):
+        terms = list(rows.groupby("term", sort=False))
+        yield {
+            "name": file_stem("neighbors", str(space)),
+            "title": f"Nearest terms in {space}",
+            "note": "Terms of the same cluster are bold.",
+            "columns": ["term", *map(str, rows["rank"].unique())],
+            "rows": [[term, *near["neighbor"]] for term, near in terms],
+            "bold": [[False, *near["same_cluster"].tolist()] for _, near in terms],
+            "total": len(terms),
+            "open": number == 0,
+        }

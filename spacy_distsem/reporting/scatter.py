@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from spacy_distsem.defaults.classes import By
 from spacy_distsem.reporting.theme import COLORS, CONFIG, FONT, GREY, INK, MUTED, Spec, group_styles
 
 _ANCHORS = [
@@ -18,11 +19,13 @@ _ANCHORS = [
     "bottom-left",
 ]
 _GAP = 6
-_MOST_LABELS = 1500
+# Labels tried. More seldom fit, and measuring each takes a millisecond.
+_MOST_LABELS = {"word": 800, "use": 150}
+_SHORT = "truncate({}, 40)"
 _X, _Y = {"scale": "x", "field": "x"}, {"scale": "y", "field": "y"}
 
 
-def word_map(points: pd.DataFrame, groups: Sequence[str], *, labels: int = _MOST_LABELS) -> Spec:
+def word_map(points: pd.DataFrame, groups: Sequence[str], *, by: By) -> Spec:
     """A map of `points` (point, label, x, y, group, count), with as many labels as fit.
 
     A point that is in several groups gets a ring for each. The report swaps the data `rows` and
@@ -30,7 +33,7 @@ def word_map(points: pd.DataFrame, groups: Sequence[str], *, labels: int = _MOST
     """
     width = int(np.clip(42 * np.sqrt(points["point"].nunique()), 480, 1200))
     spec = _plane(points, groups, width, int(width * 0.85))
-    spec["signals"] += [{"name": "labels", "value": labels}, {"name": "dot", "value": 1}]
+    spec["signals"] += [{"name": "labels", "value": _MOST_LABELS[by]}, {"name": "dot", "value": 1}]
     in_view = "inrange(datum.x, xdom) && inrange(datum.y, ydom)"
     fields = ["point", "label", "x", "y", "group", "faded"]
     spec["data"] += [
@@ -68,15 +71,15 @@ def word_map(points: pd.DataFrame, groups: Sequence[str], *, labels: int = _MOST
     outlines = _labels({"value": 11}, {"value": "white"}, gaps=[3])
     outlines["encode"]["update"] |= {
         # The layout has no setting for space between labels, so white full stops make some.
-        "text": {"signal": "'.' + datum.label + '.'"},
+        "text": {"signal": f"'.' + {_SHORT.format('datum.label')} + '.'"},
         "stroke": {"value": "white"},
         "strokeWidth": {"value": 2.5},
         "strokeJoin": {"value": "round"},
         "strokeOpacity": {"value": 0.8},
     }
-    copied = ("x", "y", "font", "fontSize", "limit", "align", "baseline", "opacity")
+    copied = ("x", "y", "font", "fontSize", "align", "baseline", "opacity")
     text = {name: {"field": name} for name in copied} | {"fill": {"value": INK}}
-    text["text"] = {"field": "datum.label"}
+    text["text"] = {"signal": f"datum.opacity ? {_SHORT.format('datum.datum.label')} : ''"}
     text["dx"] = {"signal": "datum.align === 'left' ? 3 : datum.align === 'right' ? -3 : 0"}
     words = {"type": "text", "from": {"data": "words"}, "encode": {"update": text}}
     spec["marks"] = [dots, outlines, words]
@@ -183,12 +186,11 @@ def _dots(data: str, size: Spec) -> Spec:
 def _labels(size: Spec, color: Spec, *, gaps: list[int]) -> Spec:
     """Text for the data `labelled`, lowest `rank` first. What finds no place is hidden."""
     text = {
-        "text": {"signal": "datum.spacer ? 'm' : datum.label"},
+        "text": {"signal": f"datum.spacer ? 'm' : {_SHORT.format('datum.label')}"},
         "x": _X | {"offset": {"signal": f"datum.spacer ? {-_GAP - 3} : 0"}},
         "y": _Y,
         "font": {"value": FONT},
         "fontSize": size,
-        "limit": {"value": 220},
         "fill": color,
         "fillOpacity": {"signal": "datum.spacer ? 0 : 1"},
     }

@@ -65,6 +65,7 @@ def test_row_order_and_spelling_change_nothing(table):
 
 
 def test_one_frequent_word_is_not_a_class_effect(table):
+    table["genre"] = ["news", "fiction", "speech"] * 36
     habit = pd.DataFrame({"node": ["red"] * 200, "distsem_class": "colour", "genre": "news"})
     result = analyze(pd.concat([table, habit]), against="genre")
     assert result.figures["p_rows"] < 1e-6 < 0.05 < result.figures["p_value"]
