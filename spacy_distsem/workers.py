@@ -2,11 +2,15 @@
 
 import multiprocessing
 import os
+import shutil
 import signal
+import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cache, partial
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from spacy_distsem.errors import DistsemError
@@ -15,7 +19,11 @@ S = TypeVar("S")
 R = TypeVar("R")
 
 _SECONDS_TO_CONNECT = 10
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    # loky would take our bounded caches for a leak, and replace the worker.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
+}
 
 
 class InterruptedRunError(DistsemError):
@@ -56,30 +64,27 @@ def _unpack(packed: bytes) -> Any:
     return cloudpickle.loads(packed)
 
 
-# In a local worker: the packed function, and after the first shard the function itself.
-_installed: Any = None
-
-
-def _install(packed: bytes, lifeline: Connection) -> None:
-    global _installed
-    _installed = packed
+def _prepare_worker(path: Path, lifeline: Connection) -> None:
     # Ctrl-C reaches every process of the terminal. The parent alone answers it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, args=(lifeline,), daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=(path, lifeline), daemon=True).start()
 
 
-def _end_with_parent(lifeline: Connection) -> None:
+def _end_with_parent(path: Path, lifeline: Connection) -> None:
     """A parent that is killed cannot stop its workers, but its end of the pipe closes."""
     with suppress(EOFError, OSError):
         lifeline.recv_bytes()
+    shutil.rmtree(path.parent, ignore_errors=True)
     os._exit(1)
 
 
-def _run_installed(shard: object) -> Any:
-    global _installed
-    if isinstance(_installed, bytes):
-        _installed = _unpack(_installed)
-    return _installed(shard)
+@cache
+def _function_in(path: Path) -> Any:
+    return _unpack(path.read_bytes())
+
+
+def _run_saved(path: Path, shard: object) -> Any:
+    return _function_in(path)(shard)
 
 
 @contextmanager
@@ -88,20 +93,22 @@ def _local_processes(packed: bytes, count: int) -> Iterator[Workers]:
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
     lifeline, held = multiprocessing.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(
-        count, initializer=_install, initargs=(packed, lifeline), env=_ONE_THREAD
-    )
-    try:
-        yield (lambda shard: pool.submit(_run_installed, shard)), count
-    except BrokenProcessPool:
-        raise InterruptedRunError(
-            "A worker process was killed, most likely for lack of memory. Run the command again "
-            "with fewer --processes."
-        ) from None
-    finally:
-        pool.shutdown(kill_workers=True)
-        held.close()
-        lifeline.close()
+    with lifeline, held, tempfile.TemporaryDirectory() as private_folder:
+        # In a file, since loky hangs if a worker dies while it is sent large start-up data.
+        path = Path(private_folder) / "function"
+        path.write_bytes(packed)
+        pool = ProcessPoolExecutor(
+            count, initializer=_prepare_worker, initargs=(path, lifeline), env=_ENVIRONMENT
+        )
+        try:
+            yield partial(pool.submit, _run_saved, path), count
+        except BrokenProcessPool:
+            raise InterruptedRunError(
+                "A worker process was killed, most likely for lack of memory. Run the command "
+                "again with fewer --processes."
+            ) from None
+        finally:
+            pool.shutdown(kill_workers=True)
 
 
 def _run_packed(function: Callable[[Any], R], packed_shard: bytes) -> R:
