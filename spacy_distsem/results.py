@@ -13,9 +13,7 @@ import numpy as np
 import pandas as pd
 
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.storage import atomic_file
-
-RECORD_NAME = "result.json"
+from spacy_distsem.storage import RECORD_NAME, atomic_file
 
 
 def _versions() -> dict[str, str]:

@@ -19,6 +19,7 @@ from spacy_distsem.errors import DistsemError
 
 FORMAT_VERSION = 1
 MANIFEST = "distsem.json"
+RECORD_NAME = "result.json"
 # Lists what we wrote into a folder, so that rewriting it spares whatever the user added.
 _WRITTEN = ".distsem-files"
 

@@ -32,8 +32,7 @@ from spacy_distsem.evaluation.association import association_test
 from spacy_distsem.evaluation.projection import PointMap, word_types
 from spacy_distsem.progress import track
 from spacy_distsem.reporting.analysis_figures import association_figures, map_figures
-from spacy_distsem.results import RECORD_NAME
-from spacy_distsem.storage import MANIFEST, atomic_folder
+from spacy_distsem.storage import MANIFEST, RECORD_NAME, atomic_folder
 from spacy_distsem.tables import names
 from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.tables.writing import write_frame

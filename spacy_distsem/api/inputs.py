@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.results import RECORD_NAME
-from spacy_distsem.storage import require_file_target, require_folder_target
+from spacy_distsem.storage import RECORD_NAME, require_file_target, require_folder_target
 
 
 def _paths(inputs: object) -> Iterator[Path]:

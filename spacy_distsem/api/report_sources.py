@@ -10,7 +10,8 @@ from spacy_distsem.api.inputs import input_hashes
 from spacy_distsem.api.tagged_tables import TaggedTable, find_input, open_tagged
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.reporting.record_tables import TITLES, output_name
-from spacy_distsem.results import RECORD_NAME, Record, load_record, record_path
+from spacy_distsem.results import Record, load_record, record_path
+from spacy_distsem.storage import RECORD_NAME
 from spacy_distsem.tables.writing import TEXT_SUFFIXES
 
 _TABLE_SUFFIXES = (*TEXT_SUFFIXES, ".xlsx", ".xlsm", ".xls", ".ods")

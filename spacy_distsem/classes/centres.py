@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Ids, Positions, Vectors
+from spacy_distsem.coded import Ids, Mask, Vectors
 from spacy_distsem.vectors.space import unit_rows
 
 
@@ -17,13 +17,13 @@ class Centres:
         mean: What is subtracted from a unit vector before it is compared.
         centres: Shape (classes, dimensions).
         trial_centres: Shape (trials, classes, dimensions).
-        trial_classes: The class that each cluster of each trial stands for.
+        matches: For each trial, whether each of its clusters stands for each class.
     """
 
     mean: Vectors
     centres: Vectors
     trial_centres: Vectors
-    trial_classes: Positions
+    matches: Mask
 
     def cosines(self, vectors: Vectors) -> Vectors:
         """Each vector's cosine with each class's centre."""
@@ -34,8 +34,8 @@ class Centres:
         points = self._centred(vectors)
         labels = (points @ self.centres.T).argmax(axis=1).astype(np.int32)
         agreeing = np.zeros(len(points), np.float32)
-        for centres, classes in zip(self.trial_centres, self.trial_classes, strict=True):
-            agreeing += classes[(points @ centres.T).argmax(axis=1)] == labels
+        for centres, matches in zip(self.trial_centres, self.matches, strict=True):
+            agreeing += matches[(points @ centres.T).argmax(axis=1), labels]
         return labels, agreeing / np.float32(len(self.trial_centres))
 
     def _centred(self, vectors: Vectors) -> Vectors:

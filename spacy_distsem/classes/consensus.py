@@ -8,7 +8,6 @@ belong together (Fred and Jain 2005). Nothing depends on the order of the rows.
 import warnings
 import zlib
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +20,7 @@ from sklearn.metrics import silhouette_score
 from threadpoolctl import threadpool_limits
 
 from spacy_distsem.classes.centres import Centres
-from spacy_distsem.coded import Ids, Positions, Vectors
+from spacy_distsem.coded import Ids, Mask, Positions, Vectors
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.vectors.space import unit_rows
 
@@ -95,13 +94,13 @@ def consensus_clustering(
         labels = _vote(runs, k)
         trials = [_k_means(smoothed, k, rng, share=_TRIAL_SHARE) for _ in range(_TRIALS)]
 
-    trial_classes = np.array([_majorities(trial, labels, k) for trial in trials])
+    matches = np.array([_matches(trial, labels, k) for trial in trials])
     trial_centres = np.array([_centres(points, trial, k) for trial in trials])
-    centres = Centres(mean, _centres(points, labels, k), trial_centres, trial_classes)
+    centres = Centres(mean, _centres(points, labels, k), trial_centres, matches)
     all_labels, stability = centres.assign(distinct)
     if by_neighbours:
         all_labels[core] = labels
-        agreeing = np.take_along_axis(trial_classes, np.array(trials), axis=1) == labels
+        agreeing = matches[np.arange(_TRIALS)[:, None], trials, labels]
         stability[core] = agreeing.mean(axis=0)
     return Clustering(all_labels[inverse], stability[inverse], centres)
 
@@ -189,11 +188,13 @@ def _vote(runs: list[Ids], k: int) -> Ids:
     return labels
 
 
-def _majorities(trial: Ids, labels: Ids, k: int) -> NDArray[Any]:
-    """For each cluster of a trial, the class that most of its items have."""
+def _matches(trial: Ids, labels: Ids, k: int) -> Mask:
+    """Whether each cluster of a trial stands for each class: one is mostly within the other."""
     overlap = np.zeros((k, k), np.int64)
     np.add.at(overlap, (trial, labels), 1)
-    return np.asarray(overlap.argmax(axis=1))
+    sizes = np.minimum(overlap.sum(axis=0), overlap.sum(axis=1, keepdims=True))
+    matches: Mask = 2 * overlap > sizes
+    return matches
 
 
 def _centres(points: Vectors, labels: Ids, k: int) -> Vectors:

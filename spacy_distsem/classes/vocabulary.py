@@ -78,7 +78,7 @@ def text_vocabulary(
     return Vocabulary(frequent)
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=20_000)
 def content_word(node: str, tag: str, lemma: str, lang: str) -> Entry | None:
     """A token's lemma and part of speech; None for a function word, a name or a number.
 

@@ -85,6 +85,10 @@ def predict_pos(uses: Uses, at: Positions | None = None) -> Vectors:
     scores = np.maximum(hidden, 0) @ network.output + network.output_bias
     odds: Vectors = np.exp(scores - scores.max(axis=1, keepdims=True))
     odds /= odds.sum(axis=1, keepdims=True)
+    # WordNet lists numerals as adjectives, so SemCor teaches the network to call them that.
+    numerals = around.apply(lambda token: token_features(token).get("pos NUM") == 1, bool)
+    own = numerals.reshape(len(OFFSETS), -1)[OFFSETS.index(0)]
+    odds[own] = np.eye(len(UNIVERSAL_TAGS))[TAG_COLUMNS["NUM"]]
     return odds
 
 

@@ -8,8 +8,7 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.results import RECORD_NAME
-from spacy_distsem.storage import MANIFEST
+from spacy_distsem.storage import MANIFEST, RECORD_NAME
 from spacy_distsem.tables.reading import TableSource, read_table
 from spacy_distsem.text.formats.detection import FILE_COLUMNS, TABLE, Foreign, detect_format
 from spacy_distsem.text.formats.opening import COMPRESSED, unreadable

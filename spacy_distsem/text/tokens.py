@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # spaCy's affix rules take quadratic time, so a longer chunk stays one token.
 LONGEST_CHUNK = 2000
 # Forgetting rare chunks keeps memory flat on a corpus of any size.
-_MOST_CHUNKS = 400_000
+_MOST_CHUNKS = 200_000
 
 _IS_SPACE = np.zeros(0x110000, bool)
 _IS_SPACE[[code for code in range(0x3001) if chr(code).isspace()]] = True
