@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast, get_args
+from typing import cast, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from spacy_distsem.api.backgrounds import choose_method, open_background, with_a
 from spacy_distsem.api.inputs import check_output, input_hashes, name_of
 from spacy_distsem.api.result import Result
 from spacy_distsem.api.spaces import space_paths
+from spacy_distsem.coded import Vectors
 from spacy_distsem.defaults import PRESET, SEED, SPACE, Preset
 from spacy_distsem.defaults.terms import MAX_CONTEXTS, FewShotMethod, Method
 from spacy_distsem.errors import DistsemError, require_at_least
@@ -105,9 +106,9 @@ def learn(
     if chosen == "word2vec":
         from spacy_distsem.api.train import train
 
-        options = {"preset": preset, "lang": reader.lang, "encoding": encoding, "seed": seed}
+        given |= {"preset": preset, "lang": reader.lang, "encoding": encoding, "seed": seed}
         source = cast("CorpusSource", reader.paths or reader.items)
-        trained = train(source, terms=matcher.terms, threads=processes, **options, **given).value
+        trained = train(source, terms=matcher.terms, threads=processes, **given).value
         given = {key: value for key, value in trained.meta["training"].items() if key != "method"}
         compared = None if unrelated else background
         learned = _from_scratch(
@@ -167,7 +168,7 @@ def _from_scratch(
 ) -> dict[Term, LearnedTerm]:
     """Diagnose the terms of a new space. To measure movement, it is turned onto the background."""
     judge = Learner(trained, "blend", NonceSettings(), seed)
-    turn = None if background is None else _rotation(trained, background)
+    turn = np.eye(0, dtype=np.float32) if background is None else _rotation(trained, background)
     learned = {}
     for term, evidence in zip(terms, trained.evidence(contexts, terms), strict=True):
         if len(evidence) and term.key in trained.space.index:
@@ -180,14 +181,15 @@ def _from_scratch(
     return learned
 
 
-def _rotation(source: Background, target: Background) -> Any:
+def _rotation(source: Background, target: Background) -> Vectors:
     """The orthogonal map that best takes the common words of one space to the other's."""
     rows = target.space.rows(source.space.words[:_ALIGNED_WORDS])
     shared = np.flatnonzero(rows >= 0)
     ours = unit_rows(source.space.vectors[shared] - source.mean_word)
     theirs = unit_rows(target.space.vectors[rows[shared]] - target.mean_word)
     left, _, right = np.linalg.svd(ours.T @ theirs, full_matrices=False)
-    return left @ right
+    rotation: Vectors = left @ right
+    return rotation
 
 
 def _table(

@@ -1,12 +1,13 @@
 """Learning a known word anew from its definition (Herbelot and Baroni 2017)."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from spacy_distsem.coded import Positions, Vectors
+from spacy_distsem.coded import Ids, Positions, Vectors
 from spacy_distsem.decoding import read_text
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.progress import track
@@ -35,10 +36,10 @@ def read_fields(
     path: str | Path, fields: int, layout: str, encoding: str | None
 ) -> Iterator[tuple[str, list[str]]]:
     """Each line's place, for messages, and its tab-separated fields. `#` starts a comment."""
-    for number, line in enumerate(read_text(path, encoding).splitlines(), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path, encoding)), 1):
         if line.strip() and not line.startswith("#"):
             cells = [cell.strip() for cell in line.strip().split("\t")]
-            if len(cells) != fields or SLOT not in cells[1].split():
+            if len(cells) != fields or SLOT not in cells[1]:
                 raise DistsemError(
                     f"{path}, line {number}: expected {layout}, separated by tabs, with {SLOT} "
                     "where the word stands."
@@ -48,7 +49,9 @@ def read_fields(
 
 def slotted_sentences(text: str) -> list[list[str]]:
     """The keys of each sentence that has a slot. `@@` separates sentences."""
-    sentences = (list(map(word_key, part.split())) for part in text.split("@@"))
+    sentences = (
+        list(map(word_key, part.split())) for part in text.replace(SLOT, f" {SLOT} ").split("@@")
+    )
     return [sentence for sentence in sentences if SLOT in sentence]
 
 
@@ -58,7 +61,7 @@ def read_definitions(path: str | Path, *, encoding: str | None = None) -> list[D
     return [Definition(word, slotted_sentences(text)) for _, (word, text) in lines]
 
 
-def learn_items(learner: Learner, items: list[Definition], *, named: bool) -> Vectors:
+def learn_items(learner: Learner, items: Sequence[Definition], *, named: bool) -> Vectors:
     """A vector for each item, which is zero if none of its context words is known."""
     sentences = [(i, sentence) for i, item in enumerate(items) for sentence in item.sentences]
     terms = [Term(item.word if named else f"<item {item.word}>") for item in items]
@@ -91,7 +94,7 @@ def relearn(learner: Learner, definitions: list[Definition]) -> Vectors:
     return vectors
 
 
-def ranks_of(space: Space, vectors: Vectors, rows: Positions) -> Positions:
+def ranks_of(space: Space, vectors: Vectors, rows: Ids) -> Positions:
     """Each row's rank among all words, by cosine with its vector. A zero vector ranks last."""
     unit = unit_rows(vectors)
     own = (unit * space.unit[rows]).sum(axis=1) + np.float32(1e-6)

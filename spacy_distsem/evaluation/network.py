@@ -23,7 +23,7 @@ _MANY_PAIRS = 50_000
 
 def cosine_matrix(vectors: Vectors) -> Vectors:
     """All cosines, rounded so that those which should be equal tie."""
-    unit = unit_rows(vectors.astype(np.float64))  # type: ignore[arg-type]
+    unit = unit_rows(vectors.astype(np.float64))
     return np.round(unit @ unit.T, 6).astype(np.float32)
 
 

@@ -63,9 +63,14 @@ class Background:
             found.append(Evidence(own.rows[known], own.distances[known], offsets))
         return found
 
-    def context_means(self, evidence: Evidence, groups: NDArray[np.bool_]) -> sparse.csr_array:
-        """For each group of contexts (a row of `groups`), each word's share of their weight."""
-        weights = self.weights[evidence.rows] * nearness(evidence.distances)
+    def context_means(
+        self, evidence: Evidence, groups: NDArray[np.bool_], *, focus: float = 1
+    ) -> sparse.csr_array:
+        """For each group of contexts (a row of `groups`), each word's share of their weight.
+
+        A greater `focus` favours the words next to the term.
+        """
+        weights = self.weights[evidence.rows] * nearness(evidence.distances) ** focus
         numbers, slots = np.nonzero(np.repeat(groups, np.diff(evidence.offsets), axis=1))
         totals = np.bincount(numbers, weights[slots], len(groups)).astype(np.float32)
         bounds = numbers.searchsorted(np.arange(len(groups) + 1))

@@ -12,8 +12,10 @@ from spacy_distsem.text.terms import Term
 from spacy_distsem.vectors.space import unit_rows
 
 _MAP_WEIGHT = 0.5
-_NEIGHBORS = 10
-_NEIGHBOR_WEIGHT = 0.7
+_FOCUS = 1.5
+_NEIGHBORS = 30
+# The neighbours' weight, and the number of contexts at which it has halved.
+_NEIGHBOR_WEIGHT, _NEIGHBOR_CONTEXTS = 1.5, 12
 # In a smaller space, a word's nearest neighbours are mostly unrelated to it.
 _FEWEST_WORDS_FOR_NEIGHBORS = 5_000
 _HEAD_WEIGHT = 2.0
@@ -71,7 +73,7 @@ def corpus_usage(
     words, which removes much of the noise in a few contexts. `own_rows` are not among them.
     """
     space = background.space
-    means = background.context_means(evidence, groups)
+    means = background.context_means(evidence, groups, focus=_FOCUS)
     estimates = contexts = unit_rows(means @ space.vectors - background.usual_context)
     if space.output_weights is not None and space.counts is not None:
         usual, inverse = background.inversion
@@ -84,7 +86,8 @@ def corpus_usage(
     cosines = estimates @ words.T
     cosines[:, own_rows[(own_rows >= first) & (own_rows < first + len(words))] - first] = -1
     nearest = np.sort(np.argpartition(cosines, -_NEIGHBORS)[:, -_NEIGHBORS:])
-    return unit_rows(estimates + _NEIGHBOR_WEIGHT * unit_rows(words[nearest].sum(axis=1)))
+    pull = _NEIGHBOR_WEIGHT / (1 + groups.sum(axis=1, dtype=np.float32) / _NEIGHBOR_CONTEXTS)
+    return unit_rows(estimates + pull[:, None] * unit_rows(words[nearest].sum(axis=1)))
 
 
 def corpus_share(contexts: int, agreement: float, reliability: float) -> float:

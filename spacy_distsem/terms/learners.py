@@ -53,7 +53,7 @@ class Learner:
 
     def vector(self, term: Term, evidence: Evidence, *, named: bool = True) -> Vectors:
         """The term's vector alone. Unless it is `named`, its name tells `blend` nothing."""
-        corpus = self._from_corpus(term, evidence, np.ones((1, len(evidence)), bool))[0]
+        corpus: Vectors = self._from_corpus(term, evidence, np.ones((1, len(evidence)), bool))[0]
         if self.method != "blend" or not named:
             return corpus
         return blend(corpus, len(evidence), general_usage(self.background, term))[0]

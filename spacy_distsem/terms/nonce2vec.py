@@ -110,7 +110,8 @@ def _ranks_from_term(evidence: Evidence, kept: NDArray[np.bool_]) -> NDArray[np.
     run = np.cumsum(begins) - 1
     passed = np.append(0, np.cumsum(kept))
     bounds = passed[np.append(np.flatnonzero(begins), len(kept))]
-    return np.where(distances > 0, passed[1:] - bounds[run], bounds[run + 1] - passed[:-1])
+    after, before = passed[1:] - bounds[run], bounds[run + 1] - passed[:-1]
+    return np.where(distances > 0, after, before).astype(np.int64)
 
 
 def informativeness(background: Background, evidence: Evidence) -> NDArray[np.float64]:
