@@ -34,15 +34,15 @@ def main():
         for rows in 3000, 20_000:
             tagged, analysis = folder / f"{rows}.csv", folder / f"analysis{rows}"
             distsem.annotate(hits.sample(rows, random_state=0), output=tagged)
-            print(
-                f"{rows:,} rows: analyze {run_command('analyze', tagged, '-o', analysis).seconds:.1f} s"
-            )
+            seconds = run_command("analyze", tagged, "-o", analysis).seconds
+            print(f"{rows:,} rows: analyze {seconds:.1f} s")
             for by in "word", "use":
                 report = folder / "report.html"
-                cost = run_command("report", tagged, analysis, "--by", by, "-o", report)
+                seconds = run_command("report", tagged, analysis, "--by", by, "-o", report).seconds
                 print(
-                    f"  report with a map of {by}s: {cost.seconds:.1f} s; {report.stat().st_size / 1e6:.1f} MB "
-                    f"file, usable after {seconds_until_usable(report):.2f} s"
+                    f"  report with a map of {by}s: {seconds:.1f} s; "
+                    f"{report.stat().st_size / 1e6:.1f} MB, "
+                    f"usable after {seconds_until_usable(report):.2f} s"
                 )
 
 

@@ -28,8 +28,8 @@ from spacy_distsem.defaults.reporting import (
     FigureFormat,
 )
 from spacy_distsem.errors import DistsemError, require_at_least, require_choice
-from spacy_distsem.evaluation.association import association_test
-from spacy_distsem.evaluation.projection import PointMap, word_types
+from spacy_distsem.evaluation.association import association_test, cross_table
+from spacy_distsem.evaluation.projection import PointMap, lemma_types
 from spacy_distsem.progress import track
 from spacy_distsem.reporting.analysis_figures import association_figures, map_figures
 from spacy_distsem.storage import MANIFEST, RECORD_NAME, atomic_folder
@@ -187,9 +187,7 @@ def _add_tests(
     seed: int,
 ) -> None:
     (class_column, classes), *others = cells.items()
-    rows = tagged.rows
-    lemmas = [lemma or node for lemma, node in zip(rows.lemma or rows.node, rows.node, strict=True)]
-    words = word_types(lemmas)
+    words = lemma_types(tagged.rows)
     # In alphabetical order, so that the order of the rows cannot change a p-value.
     ranks = np.argsort(np.argsort(np.array(words.values, object)))[words.ids]
     findings = []
@@ -209,6 +207,12 @@ def _add_tests(
         types, units = np.unique(ranks[kept], return_inverse=True)
         if len(types) == 1:
             units = np.argsort(np.lexsort((tested.ids, groups.ids)))
+        elif cross_table(tested.ids, units).nnz == len(tested.values):
+            result.doubts.append(
+                f"{column} was not tested: each class belongs to one word, so there is nothing to "
+                "generalise. `distsem compare --by` tests each word's uses on their own."
+            )
+            continue
         test = association_test(units, tested.ids, groups.ids, permutations=permutations, seed=seed)
         findings.append(Finding(column, tested, groups, len(types), test))
     result.tables |= finding_tables(findings)

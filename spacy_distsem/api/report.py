@@ -79,13 +79,13 @@ def report(
         with atomic_file(output) as partial:
             partial.write_text(page, encoding="utf-8", newline="\n")
 
-    summary = [_brief(record) for record in records] + explored.notes
+    summary = [line for record in records for line in _brief(record)] + explored.notes
     if raised := len({doubt for record in records for doubt in record.doubts}):
         summary.append(
             f"The report's summary lists {counted(raised, 'doubt')} about these results."
         )
-    rows = sum(len(payload["classes"]) for payload in explored.payloads)
-    if any(payload["review"] for payload in explored.payloads):
+    rows = sum(len(payload["classes"]) for payload in explored.payloads if payload["review"])
+    if rows:
         summary.append(f"The page holds the text of {counted(rows, 'row')}; share it accordingly.")
     return Result(
         command="report",
@@ -102,6 +102,7 @@ def report(
     )
 
 
-def _brief(record: Record) -> str:
+def _brief(record: Record) -> list[str]:
     place = f" ({record.outputs[0]})" if record.outputs else ""
-    return f"{record_title(record)}{place}: {' '.join(findings(record))}"
+    first, *others = findings(record)
+    return [f"{record_title(record)}{place}: {first}", *(f"  {other}" for other in others)]

@@ -116,14 +116,18 @@ def _dataset(
     named = (each.settings.get("label_column") for each in [*teachers, record])
     label_column = next(filter(None, named), LABEL_COLUMN)
     queues = {}
-    for name, (table_name, guess) in _TEACHERS_LISTS.items():
+    for title, (table_name, guess) in _TEACHERS_LISTS.items():
         if teachers and len(rows := teachers[0].tables.get(table_name, pd.DataFrame())):
-            queues[name] = dict(zip(rows["row"], rows[guess], strict=True))
+            queues[title] = dict(zip(rows["row"], rows[guess], strict=True))
     preferred = [analysis.settings["class_column"] for analysis in analyses]
     preferred += ["distsem_sense"] * (record.command == "senses")
     is_list = key.startswith(_WORD_LIST)
+    if is_list:
+        name = f"The word list of {output_name(record) or 'the classes'}"
+    else:
+        name = tagged.path.name if tagged.path else "The data frame"
     return Dataset(
-        name=(output_name(record) or "The list of words") if is_list else table.name,
+        name=name,
         table=table,
         rows=tagged.rows,
         class_column=table.find(*preferred, *CLASS_COLUMNS, label_column),

@@ -134,8 +134,8 @@ def _add_table_of(sources: Sources, run: Run, options: Mapping[str, Any]) -> Non
             return
     if source is None:
         sources.doubts.append(
-            f"The lines of {name} are not in this report: the file has moved or changed since "
-            f"`{record.command}` ran. Add it to the report's inputs."
+            f"The lines of {name} are not in this report: it is not beside the results, or has "
+            f"changed since `{record.command}` ran. Add it to the report's inputs."
         )
         return
     _add_table(sources, source, options, record)

@@ -1,6 +1,7 @@
 """A t-SNE map of a table's words or uses, as in Desagulier's Figures A.1 to A.3."""
 
 from dataclasses import dataclass
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -43,9 +44,15 @@ def word_types(words: list[str]) -> Coded:
     return Coded.of(words).map(lambda word: word_key(word).replace("_", " "))
 
 
+def lemma_types(rows: Concordance) -> Coded:
+    """Each row's lemma, or its word where the table has none."""
+    pairs = zip(rows.lemma or rows.node, rows.node, strict=True)
+    return word_types([lemma or node for lemma, node in pairs])
+
+
 def choose_unit(rows: Concordance) -> By:
     """Map the words, unless there are too few to make a map and their contexts could."""
-    few = len(word_types(rows.node).values) < min(_FEW_WORDS, len(rows) / 2)
+    few = len(lemma_types(rows).values) < min(_FEW_WORDS, len(rows) / 2)
     return "use" if few and (any(rows.left) or any(rows.right)) else "word"
 
 
@@ -67,7 +74,9 @@ def map_rows(
     words = word_types(rows.node)
     if by == "word":
         points = pd.DataFrame({"word": words.values, "count": words.counts()})
-        points = points.sort_values(["count", "word"], ascending=[False, True]).head(2 * most)
+        # Equally common words come in an order that favours no part of the alphabet.
+        lots = [crc32(word.encode(errors="replace")) for word in words.values]
+        points = points.iloc[np.lexsort((lots, -points["count"]))[: 2 * most]]
         lemmas = dict(zip(words.tolist(), rows.lemma or [], strict=False))
         found = [estimate(w, space, lang=lang, lemma=lemmas.get(w, "")) for w in points["word"]]
         vectors = estimated_vectors(found, space)

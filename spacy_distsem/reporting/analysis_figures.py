@@ -68,6 +68,7 @@ def _correspondence(points: pd.DataFrame, shares: list[float], classes: str, col
     table["group"] = np.where(points["kind"] == "class", classes, column)
     note = "Classes lie towards the values that they favour."
     if len(shares) > 1:
+        note += " Labels that do not fit are left out." * (len(table) > _MOST_ROWS)
         spec = labelled_plot(table, [classes, column], axes=(axes[0], axes[1]))
     else:
         note += " This table has only one dimension."

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from spacy_distsem.reporting.theme import COLORS, CONFIG, GREY, INK, Spec
+from spacy_distsem.reporting.theme import COLORS, CONFIG, GREY, INK, MUTED, Spec
 
 _WIDTH = 380
 _STEP = 22
@@ -48,7 +48,6 @@ def intervals(table: pd.DataFrame, axis: str, *, reference: float | None = None)
     """A dot at `value` for each `name`, a line from `low` to `high`, and a tick at `baseline`."""
     scale = {"scale": {"zero": False, "padding": 12}, "axis": {"tickCount": 6}}
     row = {"y": category("name", axis={"grid": True})}
-    colored = row | {"color": category("group") if "group" in table else {"value": COLORS[0]}}
     layers: list[Spec] = []
     if reference is not None:
         rule = {"type": "rule", "color": GREY, "strokeDash": [4, 3], "strokeWidth": 1.5}
@@ -56,12 +55,12 @@ def intervals(table: pd.DataFrame, axis: str, *, reference: float | None = None)
         layers.append({"data": {"values": [{}]}, "mark": rule, "encoding": at})
     if "low" in table:
         ends = {"x": number("low", axis, **scale), "x2": {"field": "high"}}
-        layers.append({"mark": {"type": "rule", "strokeWidth": 2}, "encoding": colored | ends})
+        layers.append({"mark": {"type": "rule", "color": MUTED}, "encoding": row | ends})
     if "baseline" in table:
         tick = {"type": "tick", "color": INK, "thickness": 2}
         layers.append({"mark": tick, "encoding": row | {"x": number("baseline", axis, **scale)}})
-    dot = {"type": "point", "filled": True, "size": 80, "opacity": 0.9}
-    colored = colored | ({"shape": category("group")} if "group" in table else {})
+    dot = {"type": "point", "filled": True, "color": COLORS[0], "size": 80, "opacity": 0.9}
+    colored = row | dict.fromkeys(("color", "shape") if "group" in table else (), category("group"))
     layers.append({"mark": dot, "encoding": colored | {"x": number("value", axis, **scale)}})
     return chart(table, layer=layers, width=_WIDTH, height={"step": _STEP + 2})
 

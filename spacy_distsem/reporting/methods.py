@@ -21,30 +21,46 @@ _METHODS = {
     "additive": "the sum of their context words' vectors (Lazaridou et al. 2017)",
     "blend": "a blend of estimates from their contexts (Khodak et al. 2018) and their form",
 }
-# These say how a file was read or how work was shared out, and the page lists them elsewhere.
-_UNSAID = {"encoding", "sheet", "node_words", "threads", "processes", "table", "suggestions"}
+# These are in the sentence already, or do not bear on the result. The page lists them elsewhere.
+_UNSAID = {
+    "method",
+    "by",
+    "against",
+    "encoding",
+    "sheet",
+    "node_words",
+    "threads",
+    "processes",
+    "table",
+    "suggestions",
+}
+_PLAIN = (("lang", "en"), ("min_confidence", 0), ("preset", "words"))
 _LIBRARIES = {"spacy": "spaCy", "numpy": "NumPy", "python": "Python"}
 _HASH_DIGITS = 12
 
 
 @dataclass(frozen=True)
 class Methods:
-    """The paragraph, and the works that it cites in alphabetical order."""
+    """A paragraph on what was done and one on software and inputs, and the works cited in alphabetical order."""
 
-    paragraph: str
+    paragraphs: list[str]
     references: list[str]
 
 
 def methods(records: Sequence[Record], *, own_maps: Sequence[Mapping[str, object]] = ()) -> Methods:
     """Describe the runs. `own_maps` holds the settings of maps that the report made itself."""
-    sentences = [_software(records)]
+    sentences = []
     for record in records:
         describe = _SENTENCES.get(record.command, f"We ran distsem {record.command}")
         sentence = describe if isinstance(describe, str) else describe(record)
         sentences.append(sentence + _settings(record.settings))
-    sentences += [f"The report's map was made with {_TSNE}{_settings(each)}" for each in own_maps]
+    sentences += [
+        f"{str(each['by']).capitalize()}s were mapped with {_TSNE}{_settings(each)}"
+        for each in own_maps
+    ]
+    provenance = [_software(records)]
     if any(record.settings.get("space") == "en" for record in records):
-        sentences.append("The space “en” is the package's own, trained on English Wikipedia.")
+        provenance.append("The space “en” is the package's own, trained on English Wikipedia.")
     hashes = [
         f"{name} ({digest[:_HASH_DIGITS]})"
         for record in records
@@ -52,10 +68,10 @@ def methods(records: Sequence[Record], *, own_maps: Sequence[Mapping[str, object
     ]
     if hashes:
         names = ", ".join(dict.fromkeys(hashes))
-        sentences.append(f"The inputs, with the start of each one's SHA-256 hash, were {names}.")
+        provenance.append(f"The inputs, with the start of each one's SHA-256 hash, were {names}.")
     paragraph = " ".join(dict.fromkeys(sentences))
     cited = [work for words, work in REFERENCES.items() if words in paragraph]
-    return Methods(paragraph, cited)
+    return Methods([*filter(None, [paragraph]), " ".join(provenance)], cited)
 
 
 def _software(records: Sequence[Record]) -> str:
@@ -72,9 +88,12 @@ def _settings(settings: Mapping[str, object]) -> str:
     said = {
         name: value
         for name, value in settings.items()
-        if name not in _UNSAID and not name.endswith("_column") and _is_set(value)
+        if name not in _UNSAID
+        and not name.endswith("_column")
+        and _is_set(value)
+        and (name, value) not in _PLAIN
     }
-    return f" [{_spelt(said)}]." if said else "."
+    return f" [{_spelt(said)[1:-1]}]." if said else "."
 
 
 def _is_set(value: object) -> bool:
@@ -83,7 +102,8 @@ def _is_set(value: object) -> bool:
 
 def _spelt(value: object) -> str:
     if isinstance(value, Mapping):
-        return "; ".join(f"{str(key).replace('_', ' ')}: {_spelt(v)}" for key, v in value.items())
+        pairs = (f"{str(key).replace('_', ' ')}: {_spelt(item)}" for key, item in value.items())
+        return f"({'; '.join(pairs)})"
     if isinstance(value, list | tuple):
         return ", ".join(map(_spelt, value))
     return f"{value:g}" if isinstance(value, float) else str(value)

@@ -23,7 +23,14 @@ from spacy_distsem.reporting.record_tables import output_name, record_title, tab
 from spacy_distsem.results import Record
 
 _SCRIPTS = ("dom", "results", "colors", "map", "explorer", "review", "main")
-_LEADING_SENTENCES = 3
+# These have a finding for each column or space, and none matters less than another.
+_FINDING_FOR_EACH = (
+    "analyze",
+    "evaluate agreement",
+    "evaluate network",
+    "evaluate similarity",
+    "evaluate analogy",
+)
 _ASIDES = (" --", ", edit ", "The map shows ")
 
 templates = Environment(
@@ -44,11 +51,12 @@ class Section:
 
 
 def findings(record: Record) -> list[str]:
-    """A run's main sentences, without its advice on options."""
-    sentences = [each for each in record.summary if not any(map(each.__contains__, _ASIDES))]
-    # These have a sentence for each column or space, and none is less important than another.
-    most = None if record.command in ("analyze", "evaluate network") else _LEADING_SENTENCES
-    return (sentences or record.summary or ["See its tables."])[:most]
+    """A run's main findings in one paragraph or more, without its advice on options."""
+    sentences = [each for each in record.summary if not any(aside in each for aside in _ASIDES)]
+    sentences = sentences or record.summary or ["See its tables."]
+    if record.command in _FINDING_FOR_EACH:
+        return sentences
+    return [" ".join(sentences[: 3 if record.command == "annotate" else 2])]
 
 
 def render_page(
@@ -83,7 +91,9 @@ def render_page(
                 "output": output_name(record),
                 "command": record.command,
                 "findings": findings(record),
-                "summary": record.summary,
+                "summary": record.summary
+                if record.command in _FINDING_FOR_EACH
+                else [" ".join(record.summary)],
                 "doubts": record.doubts,
                 "new_doubts": [doubt for doubt in record.doubts if doubt not in said],
                 "settings": _settings(record),

@@ -84,9 +84,14 @@ def _neighborhoods(neighbors: pd.DataFrame) -> Iterator[dict[str, Any]]:
             "name": file_stem("neighbors", str(space)),
             "title": f"Nearest terms in {space}",
             "note": "Terms of the same cluster are bold.",
-            "columns": ["term", *map(str, rows["rank"].unique())],
-            "rows": [[term, *near["neighbor"]] for term, near in terms],
-            "bold": [[False, *near["same_cluster"].tolist()] for _, near in terms],
+            "columns": ["term", "corpus_share", *map(str, rows["rank"].unique())],
+            "rows": [[term, _share(near), *near["neighbor"]] for term, near in terms],
+            "bold": [[False, False, *near["same_cluster"].tolist()] for _, near in terms],
             "total": len(terms),
             "open": number == 0,
         }
+
+
+def _share(neighbors: pd.DataFrame) -> float | None:
+    share = neighbors["corpus_share"].iloc[0]
+    return None if pd.isna(share) else float(share)

@@ -111,7 +111,7 @@ def labelled_plot(points: pd.DataFrame, groups: Sequence[str], *, axes: tuple[st
     down = {"y": {"value": 0}, "y2": {"signal": "height"}, "x": {"scale": "x", "value": 0}}
     color = {"signal": f"datum.group === data('groups')[0].name ? '{COLORS[0]}' : '{INK}'"}
     size_of_text = {"signal": "datum.spacer ? 8 : 12"}
-    words = _labels(size_of_text, color, gaps=[_GAP, 16, 30, 48, 70])
+    words = _labels(size_of_text, color, gaps=[_GAP, 16, 30, 48, 70, 100, 140])
     leader = {
         "x": {"scale": "x", "field": "datum.x"},
         "y": {"scale": "y", "field": "datum.y"},

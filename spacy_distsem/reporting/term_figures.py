@@ -41,10 +41,11 @@ def trials(record: Record) -> Iterator[Figure]:
 
 def terms(record: Record) -> Iterator[Figure]:
     """How stable each term's vector is, for its number of contexts."""
-    dots = pick(record.tables["terms"], name="term", x="used", y="stability").dropna()
-    if "y" in dots and len(dots):
+    table = record.tables["terms"]
+    if len(dots := pick(table, name="term", x="used", y="stability").dropna()):
+        dots["name"] += table["corpus_share"].map(" ({:.0%} from the corpus)".format)
         spec = charts.scatter(dots, ("Contexts used", "Stability"))
-        spec["encoding"]["x"]["scale"] = {"type": "log"}
+        spec["encoding"]["x"]["scale"] = {"type": "log", "nice": False, "padding": 12}
         yield Figure("terms", "Stability of each term's vector", "A dot is a term.", spec)
 
 

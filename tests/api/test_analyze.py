@@ -83,6 +83,12 @@ def test_the_senses_of_one_word_are_tested_by_row():
     assert result.figures["p_value"] < 0.001
 
 
+def test_the_senses_of_several_words_are_sent_to_compare(table):
+    result = analyze(table.assign(distsem_class=table["node"] + table["genre"]), against="genre")
+    assert result.value.empty
+    assert "distsem compare" in result.doubts[0]
+
+
 def test_the_tests_stand_without_a_map(table):
     result = analyze(table.assign(node="qzx" + table["node"] + "qzx"))
     assert "map" not in result.tables

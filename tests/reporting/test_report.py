@@ -33,7 +33,7 @@ def test_an_analysis_finds_its_table_only_if_unchanged(study, tmp_path, unpack):
     edited = pd.read_csv(copy / study.tagged.name).assign(distsem_class="mine")
     edited.to_csv(copy / study.tagged.name, index=False)
     alone = report(copy / "analysis")
-    assert "moved or changed" in alone.doubts[0]
+    assert "has changed since `analyze` ran" in alone.doubts[0]
     assert unpack(alone.value)["results"][0]["figures"][0]["title"] == "Words by distsem_class"
     assert "has changed since it was tagged" in report(copy / study.tagged.name).doubts[0]
 
@@ -72,6 +72,12 @@ def test_a_large_table_is_sampled_keeping_coded_and_doubtful_rows(english, unpac
     assert dataset["certainty"][first] == 0
 
 
+def test_a_table_is_named_without_its_folder(study, unpack):
+    html = report(study.results.parent / "hits.csv").value
+    assert "hits.csv has 108 rows" in html
+    assert study.results.parent.name + "/" not in html + json.dumps(unpack(html))
+
+
 def test_any_record_is_shown(unpack):
     table = pd.DataFrame({"word": ["a", None], "score": [np.nan, 0.5]})
     record = Record(command="new", summary=["Found <b>."], doubts=["Few."], tables={"t": table})
@@ -86,8 +92,8 @@ def test_methods_give_settings_versions_hashes_and_only_cited_works():
     record = Record(command="train", settings=settings, inputs={"novels": "ab12" * 16})
     found = methods([record])
     for part in "(Pennington et al. 2014)", "dim: 50; seed: 0]", "novels (ab12ab12ab12)":
-        assert part in found.paragraph
-    assert f"NumPy {np.__version__}" in found.paragraph
+        assert part in " ".join(found.paragraphs)
+    assert f"NumPy {np.__version__}" in found.paragraphs[1]
     assert found.references == [REFERENCES["Pennington et al. 2014"]]
 
 

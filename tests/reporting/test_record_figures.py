@@ -1,0 +1,73 @@
+"""Each command's real result, saved and read back, gives figures that show its findings."""
+
+from itertools import islice
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+import spacy_distsem as distsem
+from spacy_distsem.reporting.methods import methods
+from spacy_distsem.reporting.record_figures import record_figures
+from spacy_distsem.reporting.record_tables import table_payloads
+from spacy_distsem.results import load_record
+
+NETWORK = pd.DataFrame(
+    {
+        "term": "police attack security president minister government".split(),
+        "cluster": ["force"] * 3 + ["state"] * 3,
+    }
+)
+TERMS = list(NETWORK["term"])
+
+
+@pytest.fixture(scope="module")
+def news(lee_corpus):
+    with lee_corpus.open(encoding="utf-8") as lines:
+        return [distsem.Document(str(n), line) for n, line in enumerate(islice(lines, 150))]
+
+
+@pytest.fixture
+def drawn(tmp_path):
+    def draw(result):
+        result.save(tmp_path / "result.json")
+        record = load_record(tmp_path / "result.json")
+        assert "We ran" not in methods([record]).paragraphs[0]
+        drawings = [ElementTree.fromstring(figure.svg()) for figure in record_figures(record)]
+        return {node.text for svg in drawings for node in svg.iterfind(".//{*}text")}
+
+    return draw
+
+
+def test_corpus_ranking(news, drawn):
+    candidates = {"early": news[:75], "late": news[75:]}
+    result = distsem.characterize(news, terms=TERMS, candidates=candidates, tuning_terms=TERMS)
+    assert {"early", "late", "target", "entropy", "polysemy"} <= drawn(result)
+
+
+def test_tuning_trials(news, drawn):
+    grid = {"window": [3, 7], "negative": [2]}
+    texts = drawn(distsem.tune(news, terms=TERMS, method="nonce2vec", grid=grid))
+    assert {"window", "3", "7"} <= texts
+    assert "negative" not in texts
+
+
+def test_learned_terms_and_their_network(news, drawn):
+    learned = distsem.learn(news, terms=TERMS)
+    assert "Contexts used" in drawn(learned)
+    result = distsem.evaluate_network(learned.value, network=NETWORK)
+    assert {*result.tables["scores"]["space"], "baseline", "force", "state"} <= drawn(result)
+    [table] = [each for each in table_payloads(result) if "bold" in each]
+    clusters = dict(NETWORK.to_numpy())
+    for (term, _, *nearest), bold in zip(table["rows"], table["bold"], strict=True):
+        assert bold[2:] == [clusters[other] == clusters[term] for other in nearest]
+
+
+def test_benchmarks(lee_corpus, drawn):
+    pairs = distsem.evaluate_similarity("en", data=lee_corpus.with_name("wordsim353.tsv"))
+    assert {"en", "Spearman's ρ", "Cosine"} <= drawn(pairs)
+
+
+def test_expressions(news, drawn):
+    result = distsem.phrases(news)
+    assert result.tables["least_compositional"]["phrase"].iloc[0] in drawn(result)
