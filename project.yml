@@ -3,6 +3,7 @@ description: >
   Vectors for technical terms (Meyer et al.) and semantic classes for a dataset (Desagulier).
   `all` runs offline on a sample. To bring your own files, change the variables below, or give
   them after the folder: `spacy project run all . --vars.corpus "My Documents/texts"`.
+  Write paths with forward slashes, on Windows too.
 
 vars:
   # The texts under study, their terms, and a network that groups those terms.
@@ -37,6 +38,7 @@ workflows:
   datasets: [prepare, settings, extract, cluster-hits, annotate-hits, analyze, report]
   study: [prepare, study-compare, study-all]
 
+# In `deps`, a slash keeps two variables in a row apart: spaCy would join them into one path.
 commands:
   - name: prepare
     help: "Write the sample: Wikipedia articles and news stories that gensim installs"
@@ -62,7 +64,7 @@ commands:
         python -m spacy_distsem characterize "${vars.corpus}" --terms "${vars.terms}"
         --candidates "${vars.candidates}" --tuning-terms "${vars.tuning_terms}"
         --space "${vars.background}" --lang ${vars.lang} -o "${vars.work}/characterization.json"
-    deps: ["${vars.corpus}", "${vars.terms}", "${vars.candidates}", "${vars.tuning_terms}", "${vars.work}/background.txt"]
+    deps: ["${vars.corpus}/", "${vars.terms}/", "${vars.candidates}/", "${vars.tuning_terms}/", "${vars.work}/background.txt"]
     outputs: ["${vars.work}/characterization.json"]
 
   - name: tune
@@ -76,7 +78,7 @@ commands:
         python -m spacy_distsem tune "${vars.work}/characterization.json" --method word2vec
         --terms "${vars.tuning_terms}" --trials ${vars.word2vec_trials} --space "${vars.background}"
         --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/word2vec.json"
-    deps: ["${vars.work}/characterization.json", "${vars.candidates}", "${vars.tuning_terms}", "${vars.work}/background.txt"]
+    deps: ["${vars.work}/characterization.json", "${vars.candidates}/", "${vars.tuning_terms}/", "${vars.work}/background.txt"]
     outputs: ["${vars.work}/nonce2vec.json", "${vars.work}/word2vec.json"]
 
   - name: learn
@@ -93,7 +95,7 @@ commands:
         python -m spacy_distsem learn "${vars.corpus}" --terms "${vars.terms}"
         --method word2vec --params "${vars.work}/word2vec.json"
         --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/word2vec"
-    deps: ["${vars.corpus}", "${vars.terms}", "${vars.work}/nonce2vec.json", "${vars.work}/word2vec.json", "${vars.work}/background.txt"]
+    deps: ["${vars.corpus}/", "${vars.terms}/", "${vars.work}/nonce2vec.json", "${vars.work}/word2vec.json", "${vars.work}/background.txt"]
     outputs: ["${vars.work}/blend", "${vars.work}/nonce2vec", "${vars.work}/word2vec"]
 
   - name: evaluate
@@ -112,7 +114,7 @@ commands:
       - >-
         python -m spacy_distsem extract "${vars.corpus}" --queries "${vars.queries}"
         --lang ${vars.lang} -o "${vars.work}/hits.csv"
-    deps: ["${vars.corpus}", "${vars.queries}"]
+    deps: ["${vars.corpus}/", "${vars.queries}"]
     outputs: ["${vars.work}/hits.csv"]
 
   - name: cluster-hits
@@ -149,7 +151,7 @@ commands:
       - >-
         python -m spacy_distsem cluster "${vars.corpus}"
         --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/classes"
-    deps: ["${vars.corpus}", "${vars.work}/background.txt"]
+    deps: ["${vars.corpus}/", "${vars.work}/background.txt"]
     outputs: ["${vars.work}/classes/distsem.json"]
 
   - name: annotate
@@ -157,7 +159,7 @@ commands:
     script:
       - python -m spacy_distsem annotate "${vars.corpus}" --classes "${vars.work}/classes" -o "${vars.work}/corpus.spacy"
       - python -m spacy_distsem annotate "${vars.corpus}" --classes "${vars.work}/classes" -o "${vars.work}/corpus.jsonl"
-    deps: ["${vars.corpus}", "${vars.work}/classes"]
+    deps: ["${vars.corpus}/", "${vars.work}/classes"]
     outputs: ["${vars.work}/corpus.spacy", "${vars.work}/corpus.jsonl"]
 
   - name: package
@@ -168,7 +170,7 @@ commands:
         --paths.terms "${vars.terms}" --paths.classes "${vars.work}/classes"
         --paths.background "${vars.background}"
       - python -m spacy package "${vars.work}/pipeline" "${vars.work}" --name distsem --build none --force
-    deps: ["configs/pipeline.cfg", "${vars.terms}", "${vars.work}/classes", "${vars.work}/background.txt"]
+    deps: ["configs/pipeline.cfg", "${vars.terms}/", "${vars.work}/classes", "${vars.work}/background.txt"]
     outputs: ["${vars.work}/pipeline", "${vars.work}/${vars.lang}_distsem-0.0.0"]
 
   - name: report
@@ -192,7 +194,7 @@ commands:
         python -m spacy_distsem compare "${vars.study_corpus}" --metadata "${vars.study_metadata}"
         --by author --terms "${vars.study_network}"
         --space "${vars.background}" --seed ${vars.seed} -o results/study/authors.csv
-    deps: ["${vars.study_corpus}", "${vars.study_metadata}", "${vars.study_network}"]
+    deps: ["${vars.study_corpus}/", "${vars.study_metadata}/", "${vars.study_network}"]
 
   - name: study-all
     help: "Run `all` on the philosophers, with the experts' Quine network and legal tuning terms"
@@ -204,7 +206,7 @@ commands:
         --vars.candidates "${vars.candidates}" --vars.background "${vars.background}"
         --vars.nonce2vec_trials ${vars.nonce2vec_trials} --vars.word2vec_trials ${vars.word2vec_trials}
         --vars.queries "${vars.queries}" --vars.k ${vars.k} --vars.seed ${vars.seed}
-    deps: ["${vars.study_corpus}", "${vars.study_network}"]
+    deps: ["${vars.study_corpus}/", "${vars.study_network}"]
 
 # For `study`: the network of Oortwijn et al. (2021), and public-domain books from Project Gutenberg.
 assets:

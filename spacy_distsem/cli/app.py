@@ -58,7 +58,7 @@ for _panel, _names in _COMMANDS.items():
         _parent.command(_name.removeprefix("evaluate_"), rich_help_panel=_panel)(_function)
 
 
-def _name_encoder(arguments: list[str]) -> list[str]:
+def name_encoder(arguments: list[str]) -> list[str]:
     """Give a bare `--encoder` its default, since Typer has no options with optional values."""
     return [
         f"--encoder={ENCODER}"
@@ -75,7 +75,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         with showing_progress():
             app(
-                _name_encoder(sys.argv[1:] if arguments is None else arguments), prog_name="distsem"
+                name_encoder(sys.argv[1:] if arguments is None else arguments), prog_name="distsem"
             )
     except DistsemError as error:
         message = str(error)

@@ -1,0 +1,44 @@
+import subprocess
+import sys
+
+import pytest
+
+import spacy_distsem
+from spacy_distsem.cli.app import name_encoder
+from spacy_distsem.defaults.encoder import ENCODER
+
+HEAVY = {"gensim", "nltk", "numba", "pandas", "sklearn", "scipy", "spacy_distsem.api"}
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        ("import spacy; spacy.blank('en')", HEAVY),
+        ("import spacy_distsem.cli.app, spacy_distsem.cli.printing", {*HEAVY, "spacy", "numpy"}),
+    ],
+)
+def test_starting_imports_nothing_heavy(code, unwanted):
+    printed = subprocess.check_output(
+        [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
+    )
+    modules = set(printed.decode().split())
+    assert "spacy_distsem" in modules
+    assert not unwanted & modules
+
+
+def test_every_public_name_exists():
+    assert all(callable(getattr(spacy_distsem, name)) for name in spacy_distsem.__all__)
+
+
+def test_a_bare_encoder_option_gets_the_default(tmp_path):
+    (table := tmp_path / "hits.csv").touch()
+    for rest in ([], ["-o", "out"], [str(table)]):
+        assert name_encoder(["--encoder", *rest]) == [f"--encoder={ENCODER}", *rest]
+    assert name_encoder(["--encoder", "my/model"]) == ["--encoder", "my/model"]
+
+
+def test_a_file_in_the_way_gets_a_message(distsem, tmp_path):
+    (tmp_path / "file").touch()
+    run = distsem("project", "sample", "file/sample")
+    assert (run.code, run.err.count("\n")) == (1, 1)
+    assert run.err.startswith("Error: ")
