@@ -66,6 +66,10 @@ def neighbors(
 
         check_figure_path(Path(plot))
     spaces = {name: load_space(source) for name, source in sources.items()}
+    # `train --senses` puts a word's senses in its place.
+    splits = [each.meta.get("senses", {}) for each in spaces.values()]
+    asked = (key for word in words for split in splits for key in split.get(word_key(word), [word]))
+    words = list(dict.fromkeys(asked))
     doubts = [doubt for name, each in spaces.items() for doubt in _doubts(name, each, words)]
     found = [_look_up(w, name, s, n) for w in words for name, s in spaces.items() if w in s]
     if not found:

@@ -10,7 +10,7 @@ from loky import cpu_count
 
 from spacy_distsem.api.inputs import check_output, input_hashes
 from spacy_distsem.api.result import Result
-from spacy_distsem.defaults import LANG, PRESET, SEED, Preset
+from spacy_distsem.defaults import LANG, PRESET, SEED, SPACE, Preset
 from spacy_distsem.defaults.vectors import TRAINING_METHOD, TrainingMethod
 from spacy_distsem.errors import DistsemError, require_at_least
 from spacy_distsem.lexicon.network import TermsSource, read_terms
@@ -24,12 +24,13 @@ from spacy_distsem.training.settings import Settings, check_settings, choose_set
 from spacy_distsem.training.vocabulary import RankedText, rank_words
 from spacy_distsem.vectors.health import shared_rows, zero_rows
 from spacy_distsem.vectors.language import is_english
-from spacy_distsem.vectors.loading import take_rows
+from spacy_distsem.vectors.loading import load_space, take_rows
 from spacy_distsem.vectors.nearest import nearest
 from spacy_distsem.vectors.space import Space
 from spacy_distsem.wording import counted, listed
 
 _SMALL_CORPUS = 1_000_000
+_LARGE_CORPUS = 5_000_000
 _FEW_USES = 10
 _EXAMPLES = 8
 
@@ -48,6 +49,7 @@ def train(
     learning_rate: float | None = None,
     x_max: float | None = None,
     terms: TermsSource | None = None,
+    senses: bool = False,
     preset: Preset = PRESET,
     lang: str = LANG,
     encoding: str | None = None,
@@ -69,13 +71,15 @@ def train(
         negative: Noise words for each observed pair.
         x_max: The count from which GloVe gives a pair full weight.
         terms: A terms file or a list of terms, each of which is trained as one word.
+        senses: Give each sense of a word its own vector (`bank_1`, `bank_2`). The words looked at
+            are `terms`, or else the commonest content words.
         threads: How many cores to use; all by default.
         scheduler: A Dask cluster on which to read the corpus.
 
     Returns:
         In `value`: the space. The tables are `neighbors` (word, count, neighbors), a sample by
-        which to judge the space, with `terms` also `terms` (term, count), and for GloVe `loss`
-        (epoch, loss).
+        which to judge the space, `terms` (term, count) and `senses` (sense, count, neighbors) with
+        those options, and for GloVe `loss` (epoch, loss).
     """
     named = {"dim": dim, "window": window, "epochs": epochs, "min_count": min_count}
     tuning = {
@@ -104,9 +108,14 @@ def train(
     term_counts = _term_counts(text, listed_terms)
     settings = choose_settings(method, words, given)
     keys = [term.key for term in listed_terms]
-    ranked = rank_words(text, min_count=settings.min_count, keep=keys)
+    threads = threads or cpu_count()
+    split: dict[str, list[str]] = {}
+    if senses:
+        text, split = _split_senses(text, keys, reader.lang, threads, seed)
+    sense_keys = [key for labels in split.values() for key in labels]
+    ranked = rank_words(text, min_count=settings.min_count, keep=keys + sense_keys)
     del text
-    space = _fit(ranked, settings, threads or cpu_count(), seed)
+    space = _fit(ranked, settings, threads, seed)
 
     losses = space.meta.get("losses")
     recipe = settings.in_effect() | {"dim": space.dim, "seed": seed}
@@ -119,9 +128,20 @@ def train(
             "training": recipe,
             "corpus_words": words,
             "terms": {term.name: list(term.forms) for term in listed_terms},
+            **({"senses": split} if senses else {}),
         },
     )
-    tables = {"neighbors": _examples(space, keys)}
+    tables = {"neighbors": _neighbor_table(space, _examples(space, keys))}
+    summary = []
+    if senses:
+        rows = [space.index[key] for key in sense_keys if key in space.index]
+        tables["senses"] = _neighbor_table(space, rows).rename(columns={"word": "sense"})
+        summary.append(
+            f"Split {counted(len(split), 'word')} into senses, which take their place in the "
+            f"space: {listed(sense_keys)}."
+            if split
+            else "No word showed more than one sense."
+        )
     if listed_terms:
         tables["terms"] = pd.DataFrame(list(term_counts.items()), columns=["term", "count"])
     if losses:
@@ -136,12 +156,13 @@ def train(
             f"Trained {counted(len(space), 'vector')} of {space.dim} dimensions on "
             f"{counted(words, 'word')}. They cover {coverage:.1%} of the running text.",
             "Settings: " + ", ".join(f"{k.replace('_', '-')} {v}" for k, v in recipe.items()) + ".",
+            *summary,
         ],
         doubts=[*reader.doubts, *_doubts(space, ranked, settings, words, term_counts)],
         figures={"words": words, "vocabulary": len(space), "dim": space.dim, "coverage": coverage},
         tables=tables,
-        shown=["neighbors"],
-        settings=recipe | {"preset": preset, "lang": lang},
+        shown=["senses" if split else "neighbors"],
+        settings=recipe | {"senses": senses, "preset": preset, "lang": lang},
         inputs=input_hashes(reader.paths, terms),
     ).keep_with(output)
 
@@ -154,6 +175,22 @@ def _fit(text: RankedText, settings: Settings, threads: int, seed: int) -> Space
     if len(zero := zero_rows(space)):
         return take_rows(space, np.setdiff1d(np.arange(len(space)), zero))
     return space
+
+
+def _split_senses(
+    text: KeyedText, terms: list[str], lang: str, threads: int, seed: int
+) -> tuple[KeyedText, dict[str, list[str]]]:
+    """Read contexts with `en` if the corpus is small and English, or else with its own space."""
+    from spacy_distsem.classes.sense_text import split_senses
+
+    settings = choose_settings(TRAINING_METHOD, len(text), {})
+    ranked = rank_words(text, min_count=settings.min_count)
+    if lang == LANG and is_english(ranked.words) and len(text) < _LARGE_CORPUS:
+        space = load_space(SPACE)
+    else:
+        space = _fit(ranked, settings, threads, seed)
+    del ranked
+    return split_senses(text, space, terms or None, lang=lang, seed=seed)
 
 
 def _term_counts(text: KeyedText, terms: Sequence[Term]) -> dict[str, int]:
@@ -169,11 +206,14 @@ def _term_counts(text: KeyedText, terms: Sequence[Term]) -> dict[str, int]:
     return found
 
 
-def _examples(space: Space, terms: list[str]) -> pd.DataFrame:
-    """The neighbours of the first terms, or else of fairly common words."""
+def _examples(space: Space, terms: list[str]) -> list[int]:
+    """The rows of the first terms, or else of fairly common words."""
     rows = [row for row in space.rows(terms).tolist() if row >= 0][:_EXAMPLES]
     last = min(len(space) - 1, max(len(space) // 20, 200))
-    rows = rows or np.unique(np.linspace(last // 4, last, _EXAMPLES, dtype=int)).tolist()
+    return rows or np.unique(np.linspace(last // 4, last, _EXAMPLES, dtype=int)).tolist()
+
+
+def _neighbor_table(space: Space, rows: list[int]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "word": [space.words[row] for row in rows],
@@ -197,7 +237,7 @@ def _doubts(
         "them with `distsem neighbors --retrain`, or learn terms against a large background with "
         "`distsem learn`.": words < _SMALL_CORPUS,
         "GloVe needs a large corpus. On so little text, `--method skipgram` or `ppmi` "
-        "gives far better neighbours.": settings.method == "glove" and words < 5 * _SMALL_CORPUS,
+        "gives far better neighbours.": settings.method == "glove" and words < _LARGE_CORPUS,
         f"The corpus supports only {space.dim} dimensions.": space.dim < settings.dim,
         f"Left out for want of contexts: {listed(lacking)}.": bool(lacking),
         f"Words with the very same contexts share vectors: {listed(shared)}.": bool(shared),

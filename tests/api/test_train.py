@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import spacy_distsem
@@ -81,6 +82,24 @@ def test_an_export_reads_back_exactly(distsem, news, options):
     assert distsem("export", folder, *options).code == 0
     back = load_space(options[1])
     assert back.words == result.value.words and (back.vectors == result.value.vectors).all()
+
+
+def test_senses_get_vectors_of_their_own():
+    random = np.random.default_rng(0)
+    water = ["river", "stream", "shore", "fish", "boat", "mud", "reeds", "flood", "canoe", "creek"]
+    money = ["loan", "credit", "deposit", "mortgage", "cash", "savings", "debt", "investor"]
+    text = " ".join(
+        "The {} of the {} and {} bank had {} and {}.".format(*random.permutation(topic))
+        for topic in [water, money] * 100
+    )
+    result = spacy_distsem.train(Document("a", text), terms=["bank"], senses=True, sample=0, dim=8)
+    assert result.tables["senses"]["count"].tolist() == [100, 100]
+    nearest = spacy_distsem.neighbors("bank", space=result.value, n=1).value
+    assert nearest["word"].tolist() == ["bank_1", "bank_2"]
+    assert sorted((word in water, word in money) for word in nearest["neighbor"]) == [
+        (False, True),
+        (True, False),
+    ]
 
 
 def test_export_never_overwrites_its_space(distsem, news):

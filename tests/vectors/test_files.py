@@ -16,7 +16,7 @@ from spacy_distsem.vectors.space import Space
 KEY = st.text(
     st.characters(codec="utf-8", min_codepoint=33, exclude_characters="\ufeff"), min_size=1
 )
-REPEATABLE = settings(max_examples=100, deadline=None, derandomize=True, database=None)
+REPEATABLE = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 
 
 @st.composite

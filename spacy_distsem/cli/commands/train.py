@@ -24,6 +24,14 @@ def train(
     terms: Annotated[
         Path | None, Option(help="A file of terms, each of which is trained as one word.")
     ] = None,
+    senses: Annotated[
+        bool,
+        Option(
+            "--senses",
+            help="Give each sense its own vector (bank_1, bank_2), for the --terms or else for "
+            "common words.",
+        ),
+    ] = False,
     dim: Annotated[int | None, _setting("The length of each vector.")] = None,
     window: Annotated[int | None, _setting("Context words on each side.")] = None,
     epochs: Annotated[int | None, _setting("Passes over the corpus.")] = None,
@@ -65,6 +73,7 @@ def train(
         learning_rate=learning_rate,
         x_max=x_max,
         terms=terms,
+        senses=senses,
         preset=preset,
         lang=lang,
         encoding=encoding,
