@@ -54,7 +54,8 @@ def explore(
         kept = sample_rows(dataset, seed, max(room, REPORT_ROWS // 4))
         room -= len(kept)
         earlier = next((each for each in analyses if _has_map(each, space, by)), None)
-        options = {"by": by, "seed": seed} if earlier is None else _as_analysed(earlier, kept)
+        unit = by or ("use" if dataset.class_column == "distsem_sense" else None)
+        options = {"by": unit, "seed": seed} if earlier is None else _as_analysed(earlier, kept)
         found, source, why = map_table(
             replace(tagged, record=earlier or tagged.record),
             tagged.rows.take(kept.tolist()),
@@ -132,10 +133,18 @@ def _dataset(
         rows=tagged.rows,
         class_column=table.find(*preferred, *CLASS_COLUMNS, label_column),
         label_column=label_column,
-        details=record.tables["classes"] if record.command in _CLUSTERERS else pd.DataFrame(),
+        details=_details(record),
         queues=queues,
         reviewable=not is_list,
     )
+
+
+def _details(record: Record) -> pd.DataFrame:
+    if record.command == "senses":
+        return record.tables["senses"].rename(
+            columns={"sense": "class", "typical_words": "company"}
+        )
+    return record.tables["classes"] if record.command in _CLUSTERERS else pd.DataFrame()
 
 
 def _main_input(record: Record) -> str | None:

@@ -39,7 +39,7 @@ def bars(table: pd.DataFrame, axis: str) -> Spec:
     """Horizontal bars of `value` by `name`, stacked by `group` if there is one."""
     encoding = {"y": category("name"), "x": number("value", axis, axis={"tickCount": 6})}
     if "group" in table:
-        encoding["color"] = category("group")
+        encoding |= {"color": category("group"), "order": {"field": "group"}}
     mark = {"type": "bar", "color": COLORS[0], "stroke": "white", "strokeWidth": 0.5}
     return chart(table, mark=mark, encoding=encoding, width=_WIDTH, height={"step": _STEP})
 

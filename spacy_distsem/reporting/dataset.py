@@ -31,7 +31,8 @@ class Dataset:
     """A table with what is known of it.
 
     Attributes:
-        details: The `classes` table of the run that made the classes.
+        details: The `classes` table of the run that made the classes. A sense's `company` of
+            context words takes the place of typical words.
         queues: Rows (from 0) that `teach` wants checked, each with its guess, by the list's name.
         reviewable: False for a list of words that no user's table stands behind.
     """
@@ -165,7 +166,7 @@ def _cards(
                 "name": name,
                 "rows": len(members),
                 "words": len(counts),
-                "typical": typical,
+                "typical": known.get("company") or ", ".join(typical),
                 "score": None if pd.isna(score) else score,
                 "examples": shown.sort_values(["repeat", "rank"])["place"][:_EXAMPLES].tolist(),
             }

@@ -41,7 +41,7 @@ _HASH_DIGITS = 12
 
 @dataclass(frozen=True)
 class Methods:
-    """A paragraph on what was done and one on software and inputs, and the works cited in alphabetical order."""
+    """A paragraph on what was done, one on software and inputs, and the works that they cite."""
 
     paragraphs: list[str]
     references: list[str]
@@ -201,11 +201,16 @@ _SENTENCES: dict[str, str | Callable[[Record], str]] = {
     "learn": lambda record: f"Vectors for the terms were learned with {_method(record)}",
     "evaluate network": "Term vectors were scored by how often a term is nearer to one of its own "
     "cluster in the network than to one of another (Meyer et al. 2019)",
-    "evaluate definitions": "Learning from one sentence was scored on the definitional task "
-    "(Herbelot and Baroni 2017)",
-    "evaluate chimeras": "Learning from a few sentences was scored on the chimera task (Lazaridou "
-    "et al. 2017)",
-    "senses": "Senses were induced by clustering the vectors of each word's uses in context",
+    "evaluate definitions": lambda record: (
+        f"Vectors for words were learned from one sentence each with {_method(record)}, and scored "
+        "on the definitional task (Herbelot and Baroni 2017)"
+    ),
+    "evaluate chimeras": lambda record: (
+        f"Vectors for words were learned from a few sentences with {_method(record)}, and scored "
+        "on the chimera task (Lazaridou et al. 2017)"
+    ),
+    "senses": "Senses were induced by clustering the vectors of each word's uses with Ward's "
+    "method (Ward 1963), and merging the groups that did not lie clearly apart",
     "phrases": "Multiword expressions were scored for association, and for compositionality by "
     "comparing the vectors of their contexts with those of their parts",
     "compare": "Each word's uses were compared between groups by their vectors in context, with a "

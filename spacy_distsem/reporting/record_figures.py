@@ -105,8 +105,19 @@ def _phrases(record: Record) -> Iterator[Figure]:
     dots = pick(record.tables["phrases"], name="phrase", x="association", y="compositionality")
     if len(dots := dots.dropna().head(_MOST_DOTS)):
         spec = charts.scatter(dots, ("Association", "Compositionality"))
+        spec["encoding"]["x"] |= {"scale": {"type": "sqrt", "zero": False}}
         note = "Idioms lie towards the lower right."
         yield Figure("phrases", "Association against compositionality", note, spec)
+
+
+def _senses(record: Record) -> Iterator[Figure]:
+    senses = record.tables["senses"]
+    words, note = _first(senses.drop_duplicates("word"), "first words")
+    senses = senses[senses["word"].isin(words["word"])]
+    if len(senses):
+        numbers = senses.groupby("word").cumcount() + 1
+        uses = pick(senses, name="word", value="uses").assign(group=numbers.map("Sense {}".format))
+        yield Figure("senses", "Uses of each sense", note, charts.bars(uses, "Uses"))
 
 
 _FIGURES: dict[str, Callable[[Record], Iterator[Figure]]] = {
@@ -120,6 +131,7 @@ _FIGURES: dict[str, Callable[[Record], Iterator[Figure]]] = {
     "neighbors": lambda record: neighbor_figures(record.tables["neighbor_map"]),
     "evaluate similarity": _similarity,
     "evaluate analogy": _analogy,
+    "senses": _senses,
     "phrases": _phrases,
     "characterize": term_figures.features,
     "tune": term_figures.trials,

@@ -54,6 +54,8 @@ REFERENCES = {
     "algorithms. Journal of Machine Learning Research, 15, 3221–3245.",
     "van der Maaten and Hinton 2008": "van der Maaten, L., & Hinton, G. (2008). Visualizing data "
     "using t-SNE. Journal of Machine Learning Research, 9, 2579–2605.",
+    "Ward 1963": "Ward, J. H. (1963). Hierarchical grouping to optimize an objective function. "
+    "Journal of the American Statistical Association, 58(301), 236–244.",
     "Westfall and Young 1993": "Westfall, P. H., & Young, S. S. (1993). Resampling-Based Multiple "
     "Testing. Wiley.",
 }

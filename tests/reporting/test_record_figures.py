@@ -68,6 +68,15 @@ def test_benchmarks(lee_corpus, drawn):
     assert {"en", "Spearman's ρ", "Cosine"} <= drawn(pairs)
 
 
+def test_senses(news, drawn, unpack):
+    result = distsem.senses(distsem.extract(news, query='"police|fire"').value)
+    assert {"police", "fire", "Sense 1"} <= drawn(result)
+    [dataset] = unpack(distsem.report(result).value)["datasets"]
+    cards = {card["name"]: card["typical"] for card in dataset["cards"]}
+    assert cards == dict(result.tables["senses"][["sense", "typical_words"]].to_numpy())
+    assert dataset["map"]["by"] == "use"
+
+
 def test_expressions(news, drawn):
     result = distsem.phrases(news)
     assert result.tables["least_compositional"]["phrase"].iloc[0] in drawn(result)
