@@ -4,6 +4,7 @@ A sequence's association is that of its weakest split into two parts, so *kick t
 beat chance both as *kick* + *the bucket* and as *kick the* + *bucket*.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 from typing import get_args
@@ -28,6 +29,8 @@ _SIGNIFICANT = 24
 # A sequence is a fragment if a longer one accounts for this share of it.
 _FRAGMENT_SHARE = 0.8
 _SAMPLED_SPELLINGS = 30
+# *doctor 's*, *do n't*, *l' étang*
+_CLITIC_SPACE = re.compile(r" (?='|n't)|(?<=\w') ")
 
 
 def check_settings(measure: Measure, min_count: int, max_words: int, threshold: float) -> None:
@@ -174,6 +177,4 @@ def _names(words: Words, level: Level, chosen: Positions) -> list[str]:
     owner = owners[occurrences[first]]
     order = np.lexsort((-votes * 8 ** is_base.sum(axis=1), owner))
     best = order[np.unique(owner[order], return_index=True)[1]]
-    return [
-        " ".join(each).replace(" '", "'").replace(" n't", "n't") for each in keys[best].tolist()
-    ]
+    return [_CLITIC_SPACE.sub("", " ".join(each)) for each in keys[best].tolist()]

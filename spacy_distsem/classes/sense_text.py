@@ -1,0 +1,74 @@
+"""Senses in running text: which words to look at, and relabelling a corpus for training."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from spacy_distsem.classes.sense_induction import FEWEST_USES
+from spacy_distsem.classes.sense_vectors import SenseReader
+from spacy_distsem.classes.senses import collect, induce
+from spacy_distsem.coded import Coded
+from spacy_distsem.defaults import LANG
+from spacy_distsem.defaults.senses import SENSE_WORDS
+from spacy_distsem.lexicon.wordnet import load_wordnet
+from spacy_distsem.text.corpus import Corpus
+from spacy_distsem.text.keyed import KeyedText
+from spacy_distsem.text.tokens import blank_pipeline
+from spacy_distsem.text.uses import uses_at
+from spacy_distsem.vectors.space import Space
+
+
+def content_words(
+    counts: Mapping[str, int], lang: str, most: int, fewest: int = FEWEST_USES
+) -> list[str]:
+    """The commonest words that are not function words."""
+    stop_words = set() if lang == "en" else blank_pipeline(lang).Defaults.stop_words
+    words: list[str] = []
+    for word in sorted(counts, key=lambda word: (-counts[word], word)):
+        if len(words) == most or counts[word] < fewest:
+            break
+        if len(word) < 3 or not word.replace("_", "").isalpha() or word.lower() in stop_words:
+            continue
+        if lang != "en" or load_wordnet().likeliest_pos(word) in ("NOUN", "VERB", "ADJ", ""):
+            words.append(word)
+    return words
+
+
+def split_senses(
+    text: KeyedText,
+    space: Space,
+    words: Iterable[str] | None = None,
+    *,
+    lang: str = LANG,
+    seed: int,
+) -> tuple[KeyedText, dict[str, list[str]]]:
+    """Give each sense of a word its own key, such as `bank_1` and `bank_2`.
+
+    Args:
+        space: Vectors for the words of the contexts.
+        words: The keys to look at; by default the commonest content words.
+
+    Returns:
+        The relabelled text, and the new keys of each word that was split. A use with no known
+        word in its sentence goes to the commonest sense.
+    """
+    keys = text.keys
+    if words is None:
+        counts = dict(zip(keys.values, keys.counts().tolist(), strict=True))
+        words = content_words(counts, lang, SENSE_WORDS, fewest=3 * FEWEST_USES)
+    corpus = Corpus(
+        lang, [], keys, np.zeros(0, np.int64), text.sentence_offsets, text.document_offsets
+    )
+    uses = uses_at(corpus, np.flatnonzero(keys.apply(set(words).__contains__, bool)))
+    reader = SenseReader.of(space)
+    induced = (
+        replace(each, senses=each.senses.clip(0))
+        for each in induce(uses, uses.nodes, reader, seed=seed)
+    )
+    senses, labels = collect(induced, uses, reader)
+    ids = keys.ids.copy()
+    ids[uses.start] = len(keys.values) + labels.ids
+    relabelled = Coded([*keys.values, *labels.values], ids).map(str).take(slice(None))
+    split = {word: each.labels(word) for word, each in senses.divisions.items() if each.count > 1}
+    return replace(text, keys=relabelled), split
