@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,9 +17,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 def numbering() -> defaultdict[str, int]:
     """A dictionary that gives each new key the next number."""
-    numbers: defaultdict[str, int] = defaultdict()
-    numbers.default_factory = numbers.__len__
-    return numbers
+    return defaultdict(count().__next__)
 
 
 def number(strings: Iterable[str], numbers: defaultdict[str, int]) -> Ids:
