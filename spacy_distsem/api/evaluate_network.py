@@ -131,10 +131,11 @@ def evaluate_network(
     if len(clustered) < _FEW_TERMS:
         doubts.append(f"With only {len(clustered)} terms, the intervals themselves are rough.")
     first = scores.iloc[0]
+    has_corpus = {name: source != (background or SPACE) for name, source in sources.items()}
     return Result(
         command="evaluate network",
         value=scores,
-        summary=verdicts(scores, comparisons, list(spaces), len(clustered), len(net.terms)),
+        summary=verdicts(scores, comparisons, has_corpus, len(clustered), len(net.terms)),
         doubts=doubts,
         figures={name: float(first[name]) for name in ("accuracy", "low", "high", "p_value")}
         | {"baselines": dict(scores[["space", "accuracy"]][len(spaces) :].to_numpy().tolist())}
@@ -193,12 +194,9 @@ def _scores(
     rows: list[tuple[object, ...]] = []
     chances = [scoring.chance_accuracies(matrix, related, seed) for matrix in cosines.values()]
     for (name, own), chance in zip(triplets.items(), chances, strict=True):
-        interval = np.clip(
-            own.accuracy + np.array([-1, 1]) * scoring.margin(own.without_each), 0, 1
-        )
         p_value = (1 + (chance >= own.accuracy - 1e-12).sum()) / (1 + len(chance))
         sampled = scoring.sampled_accuracy(cosines[name], related, seed)
-        rows.append((name, own.accuracy, *interval, p_value, sampled, np.nanmean(own.by_term)))
+        rows.append((name, own.accuracy, *own.interval, p_value, sampled, np.nanmean(own.by_term)))
     if BACKGROUND not in cosines:
         rows.insert(-1, (BACKGROUND, *[math.nan] * 6))
     rows.append((RANDOM, 0.5, *np.quantile(chances[0], [0.025, 0.975]), math.nan, math.nan, 0.5))

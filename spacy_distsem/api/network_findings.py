@@ -28,13 +28,17 @@ def neighbor_table(cosines: dict[str, Vectors], related: Mask, terms: pd.DataFra
 
 
 def verdicts(
-    scores: pd.DataFrame, comparisons: pd.DataFrame, spaces: list[str], scored: int, listed: int
+    scores: pd.DataFrame,
+    comparisons: pd.DataFrame,
+    spaces: dict[str, bool],
+    scored: int,
+    listed: int,
 ) -> list[str]:
-    """For each space: its score, and whether the corpus added anything."""
+    """For each space: its score, and unless it is the background, whether its corpus added any."""
     by_space = scores.set_index("space").to_dict("index")
     pairs = comparisons.set_index(["space", "against"]).to_dict("index")
     lines = [f"Scored {scored:,} of {listed:,} terms, over all their triplets. Chance is 0.5."]
-    for name in spaces:
+    for name, has_corpus in spaces.items():
         own = by_space[name]
         above = "above" if own["p_value"] < _SIGNIFICANT else "not shown to be above"
         line = (
@@ -43,7 +47,7 @@ def verdicts(
         )
         if own["corpus_share"] < 1:
             line += f" On average, {own['corpus_share']:.0%} of a vector is from the corpus."
-        if (gain := pairs.get((name, BACKGROUND))) is not None:
+        if has_corpus and (gain := pairs.get((name, BACKGROUND))) is not None:
             finding = "There is no evidence that the corpus added anything"
             if gain["low"] > 0:
                 finding = "The corpus added something"

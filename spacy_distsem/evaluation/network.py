@@ -77,6 +77,16 @@ class Triplets:
         accuracies: Floats = (self.wins.sum() - self.wins_with) / np.where(left > 0, left, np.nan)
         return accuracies
 
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The accuracy's 95% interval."""
+        if self.accuracy in (0, 1):
+            # Leaving terms out changes nothing here, so each anchor counts as one binomial trial.
+            bound = 0.025 ** (1 / np.count_nonzero(self.counts))
+            return (bound, 1) if self.accuracy else (0, 1 - bound)
+        half = margin(self.without_each)
+        return max(self.accuracy - half, 0), min(self.accuracy + half, 1)
+
 
 def count_triplets(cosines: Vectors, related: Mask) -> Triplets:
     """Score every triplet, in n² log n steps."""

@@ -64,13 +64,15 @@ class Background:
         return found
 
     def context_means(
-        self, evidence: Evidence, groups: NDArray[np.bool_], *, focus: float = 1
+        self, evidence: Evidence, groups: NDArray[np.bool_], emphasis: Vectors | None = None
     ) -> sparse.csr_array:
         """For each group of contexts (a row of `groups`), each word's share of their weight.
 
-        A greater `focus` favours the words next to the term.
+        `emphasis` scales the weight of each running word.
         """
-        weights = self.weights[evidence.rows] * nearness(evidence.distances) ** focus
+        weights = self.weights[evidence.rows] * nearness(evidence.distances)
+        if emphasis is not None:
+            weights *= emphasis
         numbers, slots = np.nonzero(np.repeat(groups, np.diff(evidence.offsets), axis=1))
         totals = np.bincount(numbers, weights[slots], len(groups)).astype(np.float32)
         bounds = numbers.searchsorted(np.arange(len(groups) + 1))

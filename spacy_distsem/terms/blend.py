@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spacy_distsem.coded import Ids, Vectors
+from spacy_distsem.terms.alacarte import nearness
 from spacy_distsem.terms.background import Background, Evidence
 from spacy_distsem.text.terms import Term
 from spacy_distsem.vectors.space import unit_rows
 
 _MAP_WEIGHT = 0.5
-_FOCUS = 1.5
+_CONJUNCTIONS = ("and", "or")
+_CONJUNCT_WEIGHT = 4
 _NEIGHBORS = 30
 # The neighbours' weight, and the number of contexts at which it has halved.
 _NEIGHBOR_WEIGHT, _NEIGHBOR_CONTEXTS = 1.5, 12
@@ -73,7 +75,7 @@ def corpus_usage(
     words, which removes much of the noise in a few contexts. `own_rows` are not among them.
     """
     space = background.space
-    means = background.context_means(evidence, groups, focus=_FOCUS)
+    means = background.context_means(evidence, groups, _emphasis(background, evidence))
     estimates = contexts = unit_rows(means @ space.vectors - background.usual_context)
     if space.output_weights is not None and space.counts is not None:
         usual, inverse = background.inversion
@@ -88,6 +90,20 @@ def corpus_usage(
     nearest = np.sort(np.argpartition(cosines, -_NEIGHBORS)[:, -_NEIGHBORS:])
     pull = _NEIGHBOR_WEIGHT / (1 + groups.sum(axis=1, dtype=np.float32) / _NEIGHBOR_CONTEXTS)
     return unit_rows(estimates + pull[:, None] * unit_rows(words[nearest].sum(axis=1)))
+
+
+def _emphasis(background: Background, evidence: Evidence) -> Vectors:
+    """Favour the words next to the term or coordinated with it, and temper long sentences."""
+    rows, distances = evidence.rows, evidence.distances
+    emphasis = nearness(distances)
+    if background.lang == "en":
+        joins = np.isin(rows, background.space.rows(_CONJUNCTIONS))
+        conjuncts = np.where(distances > 0, np.roll(joins, 1), np.roll(joins, -1))
+        emphasis[conjuncts & (np.abs(distances) == 2)] *= _CONJUNCT_WEIGHT
+    weights = background.weights[rows] * nearness(distances) * emphasis
+    masses = np.add.reduceat(weights, evidence.offsets[:-1])
+    emphasis /= np.repeat(np.sqrt(masses), np.diff(evidence.offsets))
+    return emphasis
 
 
 def corpus_share(contexts: int, agreement: float, reliability: float) -> float:

@@ -111,7 +111,8 @@ def _ranks_from_term(evidence: Evidence, kept: NDArray[np.bool_]) -> NDArray[np.
     passed = np.append(0, np.cumsum(kept))
     bounds = passed[np.append(np.flatnonzero(begins), len(kept))]
     after, before = passed[1:] - bounds[run], bounds[run + 1] - passed[:-1]
-    return np.where(distances > 0, after, before).astype(np.int64)
+    ranks: NDArray[np.int64] = np.where(distances > 0, after, before)
+    return ranks
 
 
 def informativeness(background: Background, evidence: Evidence) -> NDArray[np.float64]:

@@ -2,6 +2,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from spacy_distsem.evaluation import network
 from spacy_distsem.evaluation.tuning import midpoint_scores, recovery, settings_to_try
@@ -53,6 +54,12 @@ def test_the_interval_covers_the_true_accuracy():
     truth = np.mean([run.accuracy for run in runs])
     covered = [abs(run.accuracy - truth) < network.margin(run.without_each) for run in runs]
     assert 0.92 <= np.mean(covered) < 1
+
+
+def test_a_perfect_score_on_few_terms_is_uncertain():
+    related = network.related_pairs([[0, 1, 2], [3, 4, 5]], 6)
+    triplets = network.count_triplets(related.astype(np.float32), related)
+    assert triplets.interval == pytest.approx(tuple(binomtest(6, 6).proportion_ci()))
 
 
 def test_not_learning_wins_the_papers_objective_but_not_ours():
