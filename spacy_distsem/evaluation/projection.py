@@ -1,6 +1,6 @@
 """A t-SNE map of a table's words or uses, as in Desagulier's Figures A.1 to A.3."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from zlib import crc32
 
 import numpy as np
@@ -84,7 +84,9 @@ def map_rows(
         chosen = np.random.default_rng(seed).permutation(len(rows))[:most]
         points = pd.DataFrame({"word": words.take(chosen).tolist(), "row": chosen}, index=chosen)
         points["count"] = 1
-        vectors = use_vectors(uses_from_rows(rows.take(chosen.tolist()), lang), space)
+        uses = uses_from_rows(rows.take(chosen.tolist()), lang)
+        # By lemma, or else the map would show little but inflection.
+        vectors = use_vectors(replace(uses, nodes=lemma_types(rows).take(chosen)), space)
     known = np.flatnonzero(vectors.any(axis=1) & (points["word"] != "").to_numpy())[:most]
     points, vectors = points.iloc[known].copy(), vectors[known]
 

@@ -171,7 +171,9 @@ def _cards(
                 "examples": shown.sort_values(["repeat", "rank"])["place"][:_EXAMPLES].tolist(),
             }
         )
-    return sorted(cards, key=lambda card: -card["rows"])
+    # The senses of one word stay together, and the words that were split come first.
+    places = {name: place for place, name in enumerate(details) if "company" in dataset.details}
+    return sorted(cards, key=lambda card: (places.get(card["name"], len(places)), -card["rows"]))
 
 
 def _own_queues(
@@ -184,5 +186,6 @@ def _own_queues(
     frame = frame.assign(repeat=frame.groupby(["word", "certainty"], dropna=False).cumcount())
     frame = frame.assign(again=frame["repeat"] > 0).sort_values(["again", "certainty", "repeat"])
     tagged = frame["class"] != ""
-    queues = {"Least certain": frame[tagged], "Untagged": frame[~tagged]}
+    title = "Without a label" if np.isnan(certainty).all() else "Least certain"
+    queues = {title: frame[tagged], "Untagged": frame[~tagged]}
     return {name: [[row, classes[row]] for row in part.index] for name, part in queues.items()}

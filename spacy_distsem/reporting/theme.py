@@ -9,9 +9,9 @@ INK = "#1f2933"
 MUTED = "#5b6672"
 GREY = "#b4bbc3"
 FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
-# Okabe and Ito's palette without its yellow and black, then three from Paul Tol's muted one.
+# Okabe and Ito's palette without its yellow, with three from Paul Tol's muted one before black.
 COLORS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"]
-COLORS += ["#332288", "#999933", "#882255"]
+COLORS += ["#332288", "#999933", "#882255", "#333333"]
 SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right"]
 # Viridis, for ordered values.
 RAMP = ["#440154", "#3b528b", "#21918c", "#5ec962", "#d8c800"]

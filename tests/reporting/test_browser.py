@@ -119,7 +119,8 @@ def test_a_point_shows_its_lines_and_zoom_follows_the_pointer(visit, report, stu
 def test_review_survives_a_reload_and_teaches(visit, report, study, tmp_path):
     page = visit(report)
     tagged = read(study.tagged).astype({"distsem_stability": float}).groupby("node").first()
-    page.focus("#answer")
+    page.click("nav >> text=Review")
+    page.wait_for_selector("#answer:focus")
     expected = {}
     for number in range(24):
         word = page.inner_text("#review-line mark")

@@ -63,3 +63,14 @@ def test_a_tagged_doc_displays_through_displacy(study):
     assert "&lt;script&gt;" in html
     assert "<script" not in html
     assert "<b>" not in html
+
+
+def test_names_that_mean_something_to_javascript_are_drawn_as_text(study, tmp_path):
+    labels = ["constructor", "__proto__", "toString", "a'b\"c\\", "2024-01-02", study.markup[:30]]
+    columns = study.hits.columns[5], "datum.x[0]"
+    table = pd.DataFrame({"node": "cold hot red big wet sad old".split() * 6})
+    table[columns[0]], table[columns[1]] = labels * 7, labels[:2] * 10 + labels[2:] * 5 + labels[:2]
+    distsem.evaluate_agreement(table, columns=columns, plot=tmp_path / "confusion.svg")
+    distsem.analyze(table, class_column=columns[0], against=columns[1], output=tmp_path / "out")
+    for path in [tmp_path / "confusion.svg", *tmp_path.glob("out/*.svg")]:
+        assert {*labels} <= {node.text for node in ElementTree.parse(path).iterfind(".//{*}text")}
