@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from spacy_distsem.coded import Coded
+from spacy_distsem.defaults.reporting import SIGNIFICANT
 from spacy_distsem.evaluation.association import Association
 from spacy_distsem.evaluation.correspondence import correspondence_analysis
 from spacy_distsem.wording import counted, listed
@@ -16,7 +17,6 @@ COLUMNS = {
     "correspondence": "column kind label count x y",
     "inertia": "column dimension inertia share",
 }
-_SIGNIFICANT = 0.05
 _FEW_WORDS = 20
 
 
@@ -92,23 +92,23 @@ def describe(finding: Finding, p_holm: float) -> tuple[str, list[str]]:
         f"{test.adjusted_v:.2f}, against {test.chance_v:.2f} by chance)"
     )
     doubts = []
-    if test.p_value > _SIGNIFICANT:
+    if test.p_value > SIGNIFICANT:
         sentence = f"There is no clear association between the classes and {column} {figures}."
-        if test.p_rows <= _SIGNIFICANT:
+        if test.p_rows <= SIGNIFICANT:
             doubts.append(
                 f"An ordinary χ² test of {column} would be significant, but it counts each row as "
                 "independent. The habits of single words could explain its result."
             )
     else:
         sentence = f"The classes are associated with {column} {figures}."
-        cells = np.argwhere((test.cell_p <= _SIGNIFICANT) & (test.residuals > 0))
+        cells = np.argwhere((test.cell_p <= SIGNIFICANT) & (test.residuals > 0))
         pairs = [
             f"“{finding.classes.values[row]}” with “{finding.values.values[value]}”"
             for row, value in sorted(cells.tolist(), key=lambda cell: -test.residuals[*cell])
         ]
         if pairs:
             sentence += f" More frequent than expected: {listed(pairs, 3)}."
-        if p_holm > _SIGNIFICANT:
+        if p_holm > SIGNIFICANT:
             doubts.append(
                 f"Allowing for the number of columns tested, {column} has p = {p_holm:.2g}."
             )

@@ -1,5 +1,6 @@
 """Opening a table that an earlier command wrote or read, as that command did."""
 
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,8 +45,7 @@ def open_tagged(
         record = load_record(record_path(path))
     earlier = {} if record is None else record.settings
     columns = {name: options.get(name) or earlier.get(name) for name in _COLUMN_OPTIONS}
-    # An output may be in another format than its input, so these two pass on only for inputs.
-    inherited = earlier if record and path and path.name in record.inputs else {}
+    inherited = earlier if record and path and _same_format(path, record) else {}
     reading = {name: options.get(name) or inherited.get(name) for name in ("encoding", "sheet")}
     named = [name for name in columns.values() if isinstance(name, str)]
     table = read_table(source, expect=[*named, *expect, "distsem_class"], **reading)
@@ -53,6 +53,14 @@ def open_tagged(
         raise DistsemError(f"{table.name} has a header but no rows. Give a table with hits in it.")
     given: dict[str, Any] = {name: value for name, value in columns.items() if value}
     return TaggedTable(table, read_concordance(table, **given), columns | reading, path, record)
+
+
+def _same_format(path: Path, record: Record) -> bool:
+    """Whether a file has the encoding and sheet of the run's input. Converted text gets a BOM."""
+    if path.suffix != Path(next(iter(record.inputs), "")).suffix or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(BOM_UTF8)) != BOM_UTF8
 
 
 def find_input(record: Record, name: str, place: Path | None) -> Path | None:

@@ -9,6 +9,7 @@ Weights = Literal["linear", "quadratic"]
 WEIGHTS: Final[Weights] = "linear"
 
 PERMUTATIONS: Final = 1999
+SIGNIFICANT: Final = 0.05
 # The values in a column that is tested or compared.
 MOST_CATEGORIES: Final = 500
 # The points that t-SNE lays out. A report puts any others beside their nearest neighbours.

@@ -76,7 +76,7 @@ def map_rows(
         points = pd.DataFrame({"word": words.values, "count": words.counts()})
         # Equally common words come in an order that favours no part of the alphabet.
         lots = [crc32(word.encode(errors="replace")) for word in words.values]
-        points = points.iloc[np.lexsort((lots, -points["count"]))[: 2 * most]]
+        points = points.iloc[np.lexsort((np.array(lots), -words.counts()))[: 2 * most]]
         lemmas = dict(zip(words.tolist(), rows.lemma or [], strict=False))
         found = [estimate(w, space, lang=lang, lemma=lemmas.get(w, "")) for w in points["word"]]
         vectors = estimated_vectors(found, space)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from spacy_distsem.defaults.reporting import SIGNIFICANT
 from spacy_distsem.reporting import charts
 from spacy_distsem.reporting.figures import Figure, file_stem
 from spacy_distsem.reporting.scatter import labelled_plot, word_map
@@ -15,7 +16,6 @@ MAP_NOTE = (
     "A t-SNE map. Near {0}s are alike in meaning; distances between far groups mean little. "
     "Labels that do not fit are left out."
 )
-_SIGNIFICANT = 0.05
 _MOST_ROWS, _MOST_COLUMNS = 60, 30
 
 
@@ -48,7 +48,7 @@ def association_figures(record: Record) -> Iterator[Figure]:
         inertia = inertias[inertias["column"] == column]
         if len(inertia):
             yield _correspondence(points, list(inertia["share"]), classes, str(column))
-        stars = np.where(cells["p_value"] <= _SIGNIFICANT, "*", "")
+        stars = np.where(cells["p_value"] <= SIGNIFICANT, "*", "")
         table = charts.pick(cells, row="class", column="value", value="residual", count="count")
         table["text"] = table["value"].map("{:.1f}".format).replace("-0.0", "0.0") + stars
         table, cut = _largest(table)
@@ -56,7 +56,7 @@ def association_figures(record: Record) -> Iterator[Figure]:
             file_stem("residuals", str(column)),
             f"Classes against {column}",
             "Blue: more than expected. Brown: fewer. Residuals allow for recurring words, and * "
-            f"marks p\u00a0≤\u00a0{_SIGNIFICANT} over the whole table.{cut}",
+            f"marks p\u00a0≤\u00a0{SIGNIFICANT} over the whole table.{cut}",
             charts.heatmap(table, ("", ""), "Residual", limit=4),
         )
 

@@ -209,10 +209,16 @@ _SENTENCES: dict[str, str | Callable[[Record], str]] = {
         f"Vectors for words were learned from a few sentences with {_method(record)}, and scored "
         "on the chimera task (Lazaridou et al. 2017)"
     ),
-    "senses": "Senses were induced by clustering the vectors of each word's uses with Ward's "
-    "method (Ward 1963), and merging the groups that did not lie clearly apart",
+    "senses": lambda record: (
+        "Senses were induced by clustering the vectors of each word's uses in context"
+        + " with Ward's method (Ward 1963)" * bool(record.settings["encoder"])
+        + ", keeping only groups that lay clearly apart"
+    ),
     "phrases": "Multiword expressions were scored for association, and for compositionality by "
     "comparing the vectors of their contexts with those of their parts",
-    "compare": "Each word's uses were compared between groups by their vectors in context, with a "
-    "permutation test",
+    "compare": lambda record: (
+        f"Each term's uses were compared by {record.settings['by']}, from their vectors in "
+        f"context, with a permutation test over {' and '.join(record.figures['resampled_by'])} and "
+        "a correction for the false discovery rate (Benjamini and Hochberg 1995)"
+    ),
 }

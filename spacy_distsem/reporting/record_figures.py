@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+import numpy as np
 import pandas as pd
 
+from spacy_distsem.defaults.reporting import SIGNIFICANT
 from spacy_distsem.reporting import charts, term_figures
 from spacy_distsem.reporting.analysis_figures import (
     association_figures,
@@ -12,11 +14,12 @@ from spacy_distsem.reporting.analysis_figures import (
     map_figures,
 )
 from spacy_distsem.reporting.charts import pick
-from spacy_distsem.reporting.figures import Figure, neighbor_figures
+from spacy_distsem.reporting.figures import Figure, file_stem, neighbor_figures
 from spacy_distsem.results import Record
 
 _MOST_BARS = 30
 _MOST_FIGURES = 24
+_MOST_SPLIT_TERMS = 6
 _MOST_DOTS = 3000
 
 
@@ -120,6 +123,24 @@ def _senses(record: Record) -> Iterator[Figure]:
         yield Figure("senses", "Uses of each sense", note, charts.bars(uses, "Uses"))
 
 
+def _compare(record: Record) -> Iterator[Figure]:
+    changes, by = record.tables["changes"].dropna(subset="p_value"), record.settings["by"]
+    if changes.empty:
+        return
+    changes, note = _first(changes.sort_values("change", ascending=False), "largest")
+    dots = pick(changes, name="term", value="change", low="low", high="high")
+    dots["group"] = np.where(changes["p_value"] < SIGNIFICANT, "differs", "not shown to differ")
+    note = f"With 95% intervals. A term differs if its corrected p is under {SIGNIFICANT}. {note}"
+    spec = charts.intervals(dots, "Change", reference=0)
+    yield Figure("changes", f"Difference in use by {by}", note, spec)
+    shares = record.tables["sense_shares"]
+    senses = shares.groupby("term")["sense"].nunique()
+    for term in [term for term in changes["term"] if senses.get(term, 0) > 1][:_MOST_SPLIT_TERMS]:
+        own = pick(shares[shares["term"] == term], name="group", value="share", group="sense")
+        spec = charts.bars(own, "Share of uses")
+        yield Figure(file_stem("senses", term), f"Senses of “{term}” by {by}", "", spec)
+
+
 _FIGURES: dict[str, Callable[[Record], Iterator[Figure]]] = {
     "extract": _extract,
     "cluster": _classes,
@@ -132,6 +153,7 @@ _FIGURES: dict[str, Callable[[Record], Iterator[Figure]]] = {
     "evaluate similarity": _similarity,
     "evaluate analogy": _analogy,
     "senses": _senses,
+    "compare": _compare,
     "phrases": _phrases,
     "characterize": term_figures.features,
     "tune": term_figures.trials,

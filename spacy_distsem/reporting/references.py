@@ -1,6 +1,9 @@
 """The works that the methods paragraph cites, by the words that cite them."""
 
 REFERENCES = {
+    "Benjamini and Hochberg 1995": "Benjamini, Y., & Hochberg, Y. (1995). Controlling the false "
+    "discovery rate: A practical and powerful approach to multiple testing. Journal of the Royal "
+    "Statistical Society B, 57(1), 289–300.",
     "Bojanowski et al. 2017": "Bojanowski, P., Grave, E., Joulin, A., & Mikolov, T. (2017). "
     "Enriching word vectors with subword information. Transactions of the Association for "
     "Computational Linguistics, 5, 135–146.",

@@ -57,11 +57,8 @@ def network(record: Record) -> Iterator[Figure]:
     note = "With 95% intervals. The dashed line is chance."
     yield Figure("network", "Agreement with the network", note, spec)
     clusters = record.tables["clusters"].head(_MOST_TERMS).set_index("group").drop(columns="terms")
-    dots = pd.DataFrame(
-        [(*names, value) for names, value in clusters.stack().dropna().items()],
-        columns=["name", "group", "value"],
-    )
-    spec = charts.intervals(dots, "Accuracy", reference=0.5)
+    dots = clusters.rename_axis("name").melt(var_name="group", ignore_index=False).reset_index()
+    spec = charts.intervals(dots.dropna(), "Accuracy", reference=0.5)
     yield Figure("clusters", "Accuracy in each cluster", "The dashed line is chance.", spec)
 
 

@@ -96,6 +96,16 @@ def test_the_tests_stand_without_a_map(table):
     assert any("There is no map" in doubt for doubt in result.doubts)
 
 
+def test_the_options_that_annotate_needed_are_remembered(distsem, table):
+    table = table.drop(columns="distsem_class").rename(columns={"node": "слово"})
+    table.replace({"quite": "вполне"}).to_csv("hits.csv", index=False, encoding="cp1251")
+    options = "--encoding", "cp1251", "--word-column", "слово", "--k", 3
+    assert distsem("annotate", "hits.csv", "-o", "tagged.csv", *options).code == 0
+    result = analyze("tagged.csv")
+    assert set(result.tables["residuals"]["value"]) == {"вполне", "rather"}
+    assert len(result.tables["map"]) == 36
+
+
 def test_holm_matches_r():
     assert _holm(np.array([0.03, 0.01, 0.04])) == pytest.approx([0.06, 0.03, 0.06])
 

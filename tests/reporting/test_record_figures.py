@@ -77,6 +77,12 @@ def test_senses(news, drawn, unpack):
     assert dataset["map"]["by"] == "use"
 
 
+def test_comparison(news, drawn):
+    hits = distsem.extract(news, query='"police|government"').value
+    result = distsem.compare(hits.assign(half=hits["file"].astype(int) % 2), by="half")
+    assert {"police", "government", "Difference in use by half"} <= drawn(result)
+
+
 def test_expressions(news, drawn):
     result = distsem.phrases(news)
     assert result.tables["least_compositional"]["phrase"].iloc[0] in drawn(result)

@@ -1,5 +1,7 @@
 // Building the page and handing over files. Strings only ever become text nodes.
 
+const PHONE_WIDTH = 760;
+
 const $ = (id) => document.getElementById(id);
 
 function element(tag, properties = {}, ...children) {

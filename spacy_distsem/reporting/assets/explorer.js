@@ -1,6 +1,6 @@
 // One selection of rows, which the search, the legend, the map and the class cards all set.
 
-const FIRST_CARDS = innerWidth < 760 ? 4 : 12;
+const FIRST_CARDS = innerWidth < PHONE_WIDTH ? 4 : 12;
 const WEAK_SCORE = 0.6;
 
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();

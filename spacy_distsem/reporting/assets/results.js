@@ -8,6 +8,12 @@ function figureBlock({ name, title, note, spec }) {
   const caption = element("figcaption", {}, heading, element("p", { className: "note" }, note));
   async function draw() {
     const { title: _, ...untitled } = spec;
+    if (innerWidth < PHONE_WIDTH && spec.$schema.includes("vega-lite")) {
+      const legend = { ...spec.config.legend, orient: "bottom", columns: 2 };
+      untitled.config = { ...spec.config, legend };
+      if (spec.facet) untitled.columns = 1;
+      else if (typeof spec.width === "number") untitled.width = 220;
+    }
     await vegaView(drawing, untitled, "svg");
     // On a narrow screen a figure shrinks only as far as its labels stay legible, then scrolls.
     const svg = drawing.querySelector("svg");
