@@ -23,9 +23,7 @@ _RELATED_ONCE_SPLIT = 0.15
 _STARTS = 3
 _ROUNDS = 10
 
-# With an encoder: two groups are senses if the squared distance of their means is above this.
-# The network gives it a scale. For other encoders it is a multiple of the uses' variance.
-_APART = 8.0
+# An encoder without the network has no known scale, so distance is set against the uses' variance.
 _APART_IN_VARIANCES = 1.1
 _USES_PER_GROUP = 8
 
@@ -74,7 +72,10 @@ def divide(vectors: Vectors, reader: SenseReader, *, seed: int) -> Division:
         groups = _bisect(points, smallest, _RELATED)
         division = Division(unit_rows(_means(points, groups)), np.arange(groups.max() + 1))
     else:
-        groups, senses = _agglomerate(points, smallest, scaled=reader.network is not None)
+        least = reader.sense_distance
+        if reader.network is None:
+            least = _APART_IN_VARIANCES * float(points.var(axis=0).sum())
+        groups, senses = _agglomerate(points, smallest, least)
         if not senses.any():
             # An encoder knows little of a rare word, whose contexts may still be plain.
             groups = senses = _bisect(points[:, :width], smallest, _RELATED_ONCE_SPLIT)
@@ -128,7 +129,7 @@ def _halve(points: Vectors) -> Positions:
     return max(trials, key=lambda trial: trial[0])[1]
 
 
-def _agglomerate(points: Vectors, smallest: float, *, scaled: bool) -> tuple[Positions, Positions]:
+def _agglomerate(points: Vectors, smallest: float, least: float) -> tuple[Positions, Positions]:
     """Ward's groups, and the senses that remain once those that lie close have been merged."""
     centred = points.astype(np.float64) - points.mean(axis=0)
     products = centred @ centred.T
@@ -136,7 +137,6 @@ def _agglomerate(points: Vectors, smallest: float, *, scaled: bool) -> tuple[Pos
     distances = np.sqrt((lengths[:, None] + lengths - 2 * products).clip(0))
     tree = linkage(squareform(distances, checks=False), "ward")
     groups = _compact(fcluster(tree, min(_MOST_SENSES, len(points) // _USES_PER_GROUP), "maxclust"))
-    least = _APART if scaled else _APART_IN_VARIANCES * lengths.mean()
     senses = groups
     while senses.any():
         sizes, means = np.bincount(senses), _mean_products(products, senses)

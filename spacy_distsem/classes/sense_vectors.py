@@ -76,6 +76,11 @@ class SenseReader:
         fits = lang == "en" and fitted_for == loaded.description["sha256"]
         return cls(space, loaded, network if fits else None)
 
+    @property
+    def sense_distance(self) -> float:
+        """The squared distance at which the mean vectors of two senses typically lie."""
+        return 0.25 if self.encoder is None else 2.0 if self.network is None else 8.0
+
     def contexts(self, uses: Uses) -> Vectors:
         """The word's meaning as each context alone suggests it, at length 1 or zero."""
         positions, distances, offsets = windows(uses, WINDOW)

@@ -9,4 +9,4 @@ COMPARED_WORDS: Final = 100
 Unit = Literal["auto", "documents", "blocks", "rows"]
 UNIT: Final[Unit] = "auto"
 # A sample of each group's uses of a term.
-MAX_USES: Final = 1000
+MAX_USES: Final = 500

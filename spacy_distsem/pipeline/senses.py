@@ -117,7 +117,7 @@ class SenseTagger(Component):
         self.senses = senses
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        """Load the folder of `distsem senses` or `to_disk`. The command's table also leads to it."""
+        """Load the folder of `distsem senses` or `to_disk`, or find it from the command's table."""
         return super().from_disk(senses_folder(path) if Path(path).is_file() else path)
 
     def _no_senses(self) -> DistsemError:
