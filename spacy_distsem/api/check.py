@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from spacy_distsem.api.datasets import Dataset, DataSource, open_data
-from spacy_distsem.api.inputs import check_output, input_hashes
+from spacy_distsem.api.inputs import check_output, input_hashes, name_of
 from spacy_distsem.api.result import Result
 from spacy_distsem.api.spaces import learned_notes, space_paths
 from spacy_distsem.defaults import LANG, PRESET
@@ -17,7 +17,7 @@ from spacy_distsem.errors import DistsemError
 from spacy_distsem.text.reading import CorpusReader
 from spacy_distsem.vectors import health
 from spacy_distsem.vectors.conversion import BORROWERS
-from spacy_distsem.vectors.loading import SpaceSource, load_space, read_space, space_name
+from spacy_distsem.vectors.loading import SpaceSource, load_space, read_space
 from spacy_distsem.vectors.space import Space
 from spacy_distsem.wording import counted, listed
 
@@ -97,7 +97,7 @@ def check(
         figures={"usable": not refusals, "refusals": refusals, **figures},
         tables=tables,
         shown=list(tables),
-        settings={"space": space_name(space), "lang": lang},
+        settings={"space": name_of(space), "lang": lang},
         inputs=input_hashes(*inputs),
     ).keep_as(output)
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import get_args
 
-from spacy_distsem.api.inputs import check_output, input_hashes
+from spacy_distsem.api.inputs import check_output, input_hashes, name_of
 from spacy_distsem.api.result import Result
 from spacy_distsem.api.spaces import learned_notes, space_paths
 from spacy_distsem.defaults.vectors import ExportFormat
@@ -11,7 +11,7 @@ from spacy_distsem.errors import DistsemError, require_choice
 from spacy_distsem.storage import MANIFEST
 from spacy_distsem.vectors.conversion import write_pipeline
 from spacy_distsem.vectors.files import write_vectors
-from spacy_distsem.vectors.loading import SpaceSource, load_space, space_name
+from spacy_distsem.vectors.loading import SpaceSource, load_space
 from spacy_distsem.vectors.space import Space
 from spacy_distsem.wording import counted
 
@@ -58,6 +58,6 @@ def export(
             *learned_notes(loaded),
         ],
         figures={"vocabulary": len(loaded), "dim": loaded.dim},
-        settings={"space": space_name(space), "format": format},
+        settings={"space": name_of(space), "format": format},
         inputs=input_hashes(paths),
     ).keep_with(output)

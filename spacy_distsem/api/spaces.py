@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from spacy_distsem.api.inputs import name_of
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.vectors.loading import SpaceSource, is_built_in, space_name
+from spacy_distsem.vectors.loading import SpaceSource, is_built_in
 from spacy_distsem.vectors.space import Space
 from spacy_distsem.wording import counted
 
@@ -18,7 +19,7 @@ def named_spaces(sources: SpaceSources) -> dict[str, SpaceSource]:
         named = dict(sources)
     else:
         given: list[Any] = list(sources) if isinstance(sources, list | tuple) else [sources]
-        names = [space_name(source) for source in given]
+        names = [str(name_of(source)) for source in given]
         named = {
             f"{name} ({number})" if names.count(name) > 1 else name: source
             for number, (name, source) in enumerate(zip(names, given, strict=True), 1)

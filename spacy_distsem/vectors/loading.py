@@ -77,11 +77,6 @@ def is_built_in(source: SpaceSource) -> bool:
     return isinstance(source, str) and source == SPACE
 
 
-def space_name(source: SpaceSource) -> str:
-    """What to call a space in results, without the user's folders."""
-    return Path(source).absolute().name if isinstance(source, str | Path) else "the given space"
-
-
 def take_rows(space: Space, rows: np.typing.NDArray[np.integer]) -> Space:
     """The space with only these words."""
     return replace(
