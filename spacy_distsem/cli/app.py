@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 import typer
@@ -51,8 +50,6 @@ for _step in (project.new, project.sample, project.settings):
 
 for _panel, _names in _COMMANDS.items():
     for _name in _names.split():
-        if not find_spec(f"spacy_distsem.cli.commands.{_name}"):
-            continue
         _function = getattr(import_module(f"spacy_distsem.cli.commands.{_name}"), _name)
         _parent = _evaluate if _name.startswith("evaluate_") else app
         _parent.command(_name.removeprefix("evaluate_"), rich_help_panel=_panel)(_function)
