@@ -12,7 +12,7 @@ from spacy_distsem.defaults import SEED
 from spacy_distsem.defaults.classes import By
 from spacy_distsem.defaults.reporting import REPORT_TITLE
 from spacy_distsem.errors import DistsemError, require_choice
-from spacy_distsem.reporting.page import Section, findings, render_page
+from spacy_distsem.reporting.page import Section, doubts_of, findings, render_page
 from spacy_distsem.reporting.record_figures import record_figures
 from spacy_distsem.reporting.record_tables import record_title
 from spacy_distsem.results import Record
@@ -80,7 +80,7 @@ def report(
             partial.write_text(page, encoding="utf-8", newline="\n")
 
     summary = [line for record in records for line in _brief(record)] + explored.notes
-    if raised := len({doubt for record in records for doubt in record.doubts}):
+    if raised := len({doubt for record in records for doubt in doubts_of(record)}):
         summary.append(
             f"The report's summary lists {counted(raised, 'doubt')} about these results."
         )

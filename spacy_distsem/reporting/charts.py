@@ -105,7 +105,7 @@ def heatmap(
 ) -> Spec:
     """`text` in cells coloured by `value`, which runs from `-limit` to `limit` if that is given."""
     strong = 0.6 * (limit or table["value"].max())
-    scale: Spec = {"scheme": "blues", "domainMin": 0}
+    scale: Spec = {"range": ["#f7f7f7", "#08519c"], "domainMin": 0}
     if limit:
         scale = {"range": ["#b35806", "#f7f7f7", "#08519c"], "domain": [-limit, 0, limit]}
         scale |= {"clamp": True, "interpolate": "lab"}

@@ -39,22 +39,23 @@ def _number(value: float) -> str:
 
 
 def doc_html(doc: "Doc") -> str:
-    """A Doc with its terms, classes, senses and expressions underlined by displaCy."""
+    """A Doc with its terms, classes, senses and expressions highlighted by displaCy."""
     from spacy import displacy
     from spacy.tokens import Token
+    from spacy.util import filter_spans
 
-    marked = [(span.start, span.end, span.label_) for span in doc.spans.get("distsem_phrases", [])]
-    for name in filter(Token.has_extension, _TOKEN_TAGS):
-        marked += [(token.i, token.i + 1, label) for token in doc if (label := token._.get(name))]
-    # displaCy escapes the text, but not the labels.
-    spans = [
-        {"start_token": start, "end_token": end, "label": escape(str(label))}
-        for start, end, label in marked
-    ]
-    labels = dict.fromkeys(span["label"] for span in spans)
+    names = list(filter(Token.has_extension, _TOKEN_TAGS))
+    # The style for entities, since in that for spans long labels cover each other.
+    units = [*doc.spans.get("distsem_phrases", []), *(doc[i : i + 1] for i in range(len(doc)))]
+    marked = []
+    for span in filter_spans(units):
+        tags = [span.label_, *(token._.get(name) for token in span for name in names)]
+        if label := ", ".join(dict.fromkeys(filter(None, tags))):
+            # displaCy escapes the text, but not the labels.
+            marked.append({"start": span.start_char, "end": span.end_char, "label": escape(label)})
     colors = {
-        label: f"color-mix(in srgb, {COLORS[number % len(COLORS)]} 45%, white)"
-        for number, label in enumerate(labels)
+        label: f"color-mix(in srgb, {COLORS[number % len(COLORS)]} 30%, white)"
+        for number, label in enumerate(dict.fromkeys(each["label"] for each in marked))
     }
-    content = {"text": doc.text, "tokens": [token.text for token in doc], "spans": spans}
-    return displacy.render(content, "span", manual=True, jupyter=False, options={"colors": colors})
+    content = {"text": doc.text, "ents": marked, "title": None}
+    return displacy.render(content, "ent", manual=True, jupyter=False, options={"colors": colors})

@@ -59,6 +59,16 @@ def findings(record: Record) -> list[str]:
     return [" ".join(sentences[: 3 if record.command == "annotate" else 2])]
 
 
+def doubts_of(record: Record) -> list[str]:
+    """A run's own doubts, and one more if its accuracy may be no better than its baseline."""
+    low, _ = record.figures.get("accuracy_interval") or (None, None)
+    baseline = record.figures.get("baseline")
+    if low is None or baseline is None or low > baseline:
+        return record.doubts
+    doubt = f"The accuracy is not shown to be above its baseline of {baseline:.2f}."
+    return [*record.doubts, doubt]
+
+
 def render_page(
     sections: Sequence[Section],
     datasets: Sequence[dict[str, Any]],
@@ -94,13 +104,13 @@ def render_page(
                 "summary": record.summary
                 if record.command in _FINDING_FOR_EACH
                 else [" ".join(record.summary)],
-                "doubts": record.doubts,
-                "new_doubts": [doubt for doubt in record.doubts if doubt not in said],
+                "doubts": doubts_of(record),
+                "new_doubts": [doubt for doubt in doubts_of(record) if doubt not in said],
                 "settings": _settings(record),
                 "inputs": record.inputs,
             }
         )
-        said.update(record.doubts)
+        said.update(doubts_of(record))
     text: dict[str, object] = {"title": title, "runs": runs, "notes": notes, "doubts": doubts}
     text["methods"] = vars(methods(records, own_maps=own_maps))
     assets = files("spacy_distsem.reporting") / "assets"

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import spacy
 import vl_convert
+from spacy.tokens import Span
 
 import spacy_distsem as distsem
 from spacy_distsem.reporting.scatter import labelled_plot
@@ -57,8 +58,10 @@ def test_a_tagged_doc_displays_through_displacy(study):
     doc = nlp("A cold <b> day and salty soup")
     name = doc[1]._.distsem_class
     doc[-2]._.distsem_class = study.markup
+    doc.spans["distsem_phrases"] = [Span(doc, 0, 2, "a cold one")]
     html = distsem.display(doc)._repr_html_()
     assert name
+    assert "a cold one, " in html
     assert name in html
     assert "&lt;script&gt;" in html
     assert "<script" not in html

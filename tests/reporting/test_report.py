@@ -87,6 +87,12 @@ def test_any_record_is_shown(unpack):
     assert unpack(html)["results"][0]["tables"][0]["rows"] == [["a", None], [None, 0.5]]
 
 
+@pytest.mark.parametrize(("baseline", "doubted"), [(0.55, False), (0.65, True)])
+def test_a_score_near_its_baseline_is_doubted(baseline, doubted):
+    record = Record(command="new", figures={"accuracy_interval": [0.6, 0.8], "baseline": baseline})
+    assert ("not shown to be above its baseline" in report(record).value) is doubted
+
+
 def test_methods_give_settings_versions_hashes_and_only_cited_works():
     settings = {"method": "glove", "dim": 50, "seed": 0, "terms": None}
     record = Record(command="train", settings=settings, inputs={"novels": "ab12" * 16})
