@@ -134,11 +134,14 @@ def quine(data):
             distsem.tune(data / "wikipedia", terms=LEGAL_TERMS, method=method, output=params)
             spaces[f"tuned {method}"] = distsem.learn(corpus, terms=path, params=params).value
     result = distsem.evaluate_network(spaces, network=path, min_contexts=5)
-    print(result.tables["scores"].round(3), result.tables["comparisons"].round(3), sep="\n")
+    for name in ("scores", "comparisons"):
+        print(result.tables[name].round(3).to_string())
+    print(result.summary[0])
 
     network, blend = read_network(path), english()
     matcher = TermMatcher(network.terms, "en")
     found = collect_contexts(open_corpus(corpus), matcher, most=2_000, seed=0)
+    blend = replace(blend, background=replace(blend.background, corpus_words=found.corpus_words))
     evidence = dict(
         zip(matcher.terms, blend.background.evidence(found.contexts, matcher.terms), strict=True)
     )

@@ -119,6 +119,7 @@ def learn(
         if map_corpus is not None or (chosen == "alacarte" and background.space.alacarte is None):
             text = reader if map_corpus is None else open_corpus(map_corpus, lang=reader.lang)
             background = with_alacarte(background, text, preset, seed)
+        background = replace(background, corpus_words=found.corpus_words)
         learner = Learner(background, cast("FewShotMethod", chosen), NonceSettings(**given), seed)
         given = learner.in_effect()
         evidence = dict(
@@ -146,7 +147,7 @@ def learn(
     return Result(
         command="learn",
         value=made,
-        summary=_summary(table, chosen, len(counts), found.corpus_words),
+        summary=_summary(table, chosen, len(counts), found.corpus_words.total()),
         doubts=[*reader.doubts, *unrelated, *_doubts(table, absent, unusable)],
         figures={"learned": len(learned), "not_found": absent + unusable},
         tables={"terms": table},

@@ -1,6 +1,7 @@
 """A frozen space as the learners use it, and a term's contexts in that space's words."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +19,9 @@ from spacy_distsem.vectors.space import Space, unit_rows
 _WHITENING_RIDGE = 3.0
 _COMMON_WORDS = 20_000
 _FUNCTION_WORDS = 200
+_REGISTER_SHARE = 0.5
+# A much smaller corpus than this is mostly the terms' own contexts.
+_REGISTER_WORDS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +44,15 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False)
 class Background:
-    """A space, and what is computed from it once for all terms."""
+    """A space, and what is computed from it once for all terms.
+
+    Attributes:
+        corpus_words: How often each word occurs in the corpus that is learned from, if known.
+    """
 
     space: Space
     lang: str
+    corpus_words: Mapping[str, int] = field(default_factory=dict)
 
     def own_rows(self, term: Term) -> Ids:
         """The rows of a term and its forms, which must not count as evidence from the corpus."""
@@ -136,8 +145,23 @@ class Background:
         return self._usual_weights @ self.space.vectors
 
     @cached_property
+    def _expected_weights(self) -> Vectors:
+        """Up to halfway from the usual context words to those of the corpus at large."""
+        rows, counts = self.space.rows(self.corpus_words), np.array([*self.corpus_words.values()])
+        counts = np.bincount(rows[rows >= 0], counts[rows >= 0], len(self.space))
+        share = _REGISTER_SHARE * counts.sum() / (counts.sum() + _REGISTER_WORDS)
+        own = counts * self.weights / (counts @ self.weights or 1)
+        weights: Vectors = ((1 - share) * self._usual_weights + share * own).astype(np.float32)
+        return weights
+
+    @cached_property
+    def expected_context(self) -> Vectors:
+        """`usual_context` in this corpus, whose register would otherwise make all terms alike."""
+        return self._expected_weights @ self.space.vectors
+
+    @cached_property
     def inversion(self) -> tuple[Vectors, Vectors]:
-        """The usual output weights, and the map from a departure from them to a word vector.
+        """The expected output weights, and the map from a departure from them to a word vector.
 
         Skip-gram makes a word's mean output weights depart by about Cov @ vector, where Cov is
         their covariance in running text. The map is its regularised inverse.
@@ -148,7 +172,7 @@ class Background:
         covariance = (centred.T @ centred).astype(np.float64)
         ridge = _WHITENING_RIDGE * np.trace(covariance) / len(covariance) + 1e-12
         inverse = np.linalg.inv(covariance + ridge * np.eye(len(covariance)))
-        return usual, inverse.astype(np.float32)
+        return self._expected_weights @ self.output_weights, inverse.astype(np.float32)
 
     @cached_property
     def content_words(self) -> tuple[int, Vectors]:

@@ -76,10 +76,10 @@ def corpus_usage(
     """
     space = background.space
     means = background.context_means(evidence, groups, _emphasis(background, evidence))
-    estimates = contexts = unit_rows(means @ space.vectors - background.usual_context)
+    estimates = contexts = unit_rows(means @ space.vectors - background.expected_context)
     if space.output_weights is not None and space.counts is not None:
-        usual, inverse = background.inversion
-        estimates = unit_rows((means @ space.output_weights - usual) @ inverse)
+        expected, inverse = background.inversion
+        estimates = unit_rows((means @ space.output_weights - expected) @ inverse)
     if space.alacarte is not None:
         estimates = unit_rows(estimates + _MAP_WEIGHT * unit_rows(contexts @ space.alacarte[0]))
     if len(space) < _FEWEST_WORDS_FOR_NEIGHBORS:

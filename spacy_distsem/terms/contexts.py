@@ -1,6 +1,7 @@
 """The sentences in which terms occur, which is all that the learners see of a corpus."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -64,11 +65,11 @@ class Contexts:
 
 @dataclass(frozen=True, eq=False)
 class FoundContexts:
-    """The contexts that were kept, each term's number of contexts, and the corpus's words."""
+    """The contexts that were kept, each term's number of contexts, and all words' counts."""
 
     contexts: Contexts
     counts: Positions
-    corpus_words: int
+    corpus_words: Counter[str]
 
 
 def join_contexts(parts: Sequence[Contexts]) -> Contexts:
@@ -130,7 +131,8 @@ def find_contexts(
     contexts = Contexts(text.keys.take(slots), distances.astype(np.int32), offsets, term[heads])
     contexts = contexts.take(np.flatnonzero(np.diff(offsets)))
     counts = np.bincount(contexts.term, minlength=len(matcher.terms))
-    return FoundContexts(contexts, counts, len(text))
+    words = dict(zip(text.keys.values, text.keys.counts().tolist(), strict=True))
+    return FoundContexts(contexts, counts, Counter(words))
 
 
 def term_random(key: str, seed: int) -> np.random.Generator:
@@ -157,7 +159,7 @@ def collect_contexts(
     cutoffs = np.ones(len(randoms))
     parts: list[Contexts] = []
     lots: list[np.ndarray] = []
-    corpus_words = 0
+    corpus_words: Counter[str] = Counter()
 
     def thin() -> None:
         contexts, lot = join_contexts(parts), np.concatenate(lots)
@@ -172,7 +174,7 @@ def collect_contexts(
     work = partial(find_contexts, matcher=matcher, preset=preset)
     for found in reader.map_batches(work, processes=processes):
         counts += found.counts
-        corpus_words += found.corpus_words
+        corpus_words.update(found.corpus_words)
         draws = [randoms[term].random(found.counts[term]) for term in np.flatnonzero(found.counts)]
         lot = np.concatenate([np.zeros(0), *draws])
         drawn = np.flatnonzero(lot <= cutoffs[found.contexts.term])

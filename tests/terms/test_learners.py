@@ -107,6 +107,13 @@ def test_spelling_counts_only_where_it_tells(english):
     assert made_up.reliability < 0.02 < 0.2 < derived.reliability < 1
 
 
+def test_a_large_corpus_register_is_half_discounted(toy):
+    large, tiny = (replace(toy, corpus_words={"w5": n, "unknown": n}) for n in (10**9, 10))
+    halfway = (toy.usual_context + toy.space["w5"]) / 2
+    assert large.expected_context == pytest.approx(halfway, abs=1e-3)
+    assert tiny.expected_context == pytest.approx(toy.usual_context, abs=1e-3)
+
+
 def test_the_share_grows_with_evidence_novelty_and_ignorance():
     shares = [corpus_share(contexts, 0.7, 1) for contexts in (1, 10, 100, 10_000)]
     assert shares == sorted(shares)
