@@ -109,6 +109,9 @@ def phrases(
             "gappy": np.bincount(owners[found.gappy], minlength=len(names))[rows],
         }
     )
+    if given is None:
+        # Discovery pools all inflections, and some that it pooled are not one expression.
+        frame = frame[frame["count"] >= min_count].reset_index(drop=True)
     result = _describe(frame, measure, discovered=given is None, has_space=has_space)
     result.doubts += reader.doubts
     if skipped:

@@ -77,7 +77,8 @@ def senses(
     require_usable(loaded, [], context=context_sample(rows), lang=lang)
     uses = uses_from_rows(rows, lang)
     reader, profiler = SenseReader.of(loaded, encoder, lang), Profiler(loaded)
-    described, examples, rare = [], [], []
+    described, rare = [], []
+    examples: list[tuple[str, ...]] = []
 
     def describing() -> Iterator[Induced]:
         for each in induce(uses, words, reader, seed=seed):

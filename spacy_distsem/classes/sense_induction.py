@@ -116,7 +116,7 @@ def _halve(points: Vectors) -> Positions:
     axes = centred.T @ np.random.default_rng(0).normal(size=(len(points), 4 * _STARTS)).astype("f")
     for _ in range(_ROUNDS):
         axes = np.linalg.qr(centred.T @ (centred @ axes))[0]
-    trials = []
+    trials: list[tuple[float, Positions]] = []
     for side in (centred @ axes[:, :_STARTS] > 0).T:
         halves = side.astype(np.int64)
         for _ in range(_ROUNDS):

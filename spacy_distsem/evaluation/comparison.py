@@ -103,7 +103,7 @@ def _permutation_test(
     # At length 1, short and noisy units are exchangeable with long and steady ones.
     directions = unit_rows(means.astype(np.float32)).astype(np.float64)
     if len(directions) < directions.shape[1]:
-        directions = np.linalg.qr(directions.T, mode="r").T
+        directions = np.linalg.qr(directions.T).R.T
     directions = np.ascontiguousarray(directions)
     sizes = np.bincount(groups)
 

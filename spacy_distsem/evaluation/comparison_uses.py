@@ -51,7 +51,7 @@ class Sample:
     @property
     def rows(self) -> Concordance:
         """The uses as concordance lines."""
-        return Concordance(*(self.uses[column].tolist() for column in _LINE))  # type: ignore[arg-type]
+        return Concordance(*(self.uses[column].tolist() for column in _LINE))
 
 
 def document_column_of(table: Table, named: str | None, unit: Unit) -> str | None:

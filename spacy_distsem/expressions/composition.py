@@ -149,7 +149,9 @@ def _sample(owners: Positions, is_name: Mask) -> Positions:
 def _parts(expressions: Sequence[Expression], lang: str) -> tuple[Coded, csr_array]:
     """The expressions' words, and their weights in each expression's sum."""
     split = split_words((expression.name for expression in expressions), lang)
-    words, weights, sizes = [], [], []
+    words: list[str] = []
+    weights: list[float] = []
+    sizes = []
     for expression, keys in zip(expressions, split, strict=True):
         head = (
             {"VERB": 0, "NOUN": noun_heads(keys)[0]}.get(expression.pos) if lang == "en" else None

@@ -13,12 +13,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Mask, Positions, offsets_of
+from spacy_distsem.coded import Coded, Mask, Positions
 from spacy_distsem.defaults.expressions import MAX_WORDS, MEASURE, MIN_COUNT, THRESHOLD, Measure
 from spacy_distsem.errors import DistsemError, require_at_least, require_choice
 from spacy_distsem.expressions.association import association
 from spacy_distsem.expressions.ngrams import Level, Words, base_of, count_sequences, levels
 from spacy_distsem.expressions.patterns import PREPOSITIONS, REFLEXIVES, split_words
+from spacy_distsem.lexicon.wordnet import load_wordnet
 from spacy_distsem.text.closed_classes import CLOSED_CLASSES
 from spacy_distsem.text.corpus import Corpus
 from spacy_distsem.text.tokens import blank_pipeline
@@ -29,6 +30,7 @@ _SIGNIFICANT = 24
 # A sequence is a fragment if a longer one accounts for this share of it.
 _FRAGMENT_SHARE = 0.8
 _SAMPLED_SPELLINGS = 30
+_BASE_FORM_PREFERENCE = 8
 # *doctor 's*, *do n't*, *l' étang*
 _CLITIC_SPACE = re.compile(r" (?='|n't)|(?<=\w') ")
 
@@ -161,11 +163,9 @@ def _names(words: Words, level: Level, chosen: Positions) -> list[str]:
     place[chosen] = np.arange(len(chosen))
     owners = place[level.rows]
     occurrences = np.flatnonzero(owners >= 0)
-    # An even sample is enough to tell which spelling is usual.
-    occurrences = occurrences[np.argsort(owners[occurrences], kind="stable")]
-    counts = level.counts[chosen]
-    rank = np.arange(len(occurrences)) - np.repeat(offsets_of(counts)[:-1], counts)
-    occurrences = occurrences[rank % np.repeat(counts // _SAMPLED_SPELLINGS + 1, counts) == 0]
+    # A sample is enough to tell which spelling is usual.
+    lots = np.random.default_rng(0).random(len(occurrences))
+    occurrences = occurrences[lots * level.counts[level.rows[occurrences]] < _SAMPLED_SPELLINGS]
     positions = level.starts[occurrences, None] + np.arange(level.words.shape[1])
     forms = words.forms.ids[positions]
     spelling = owners[occurrences].astype(np.int64)
@@ -173,8 +173,14 @@ def _names(words: Words, level: Level, chosen: Positions) -> list[str]:
         spelling = pd.factorize(spelling * len(words.forms.values) + column)[0]
     _, first, votes = np.unique(spelling, return_index=True, return_counts=True)
     keys = np.array(words.forms.values, object)[forms[first]]
-    is_base = keys == np.array(list(words.base_numbers), object)[words.bases[positions[first]]]
+    inflected = keys != np.array(list(words.base_numbers), object)[words.bases[positions[first]]]
+    # Matching inflects a first verb and a last noun again, so only those may lose their endings.
+    weights = votes.astype(float)
+    for place, pos in ((0, "VERB"), (-1, "NOUN")):
+        rows = np.flatnonzero(inflected[:, place])
+        tags = Coded.of(keys[rows, place]).map(lambda key: load_wordnet().likeliest_pos(key))
+        weights[rows[tags.apply(pos.__eq__, bool)]] /= _BASE_FORM_PREFERENCE
     owner = owners[occurrences[first]]
-    order = np.lexsort((-votes * 8 ** is_base.sum(axis=1), owner))
+    order = np.lexsort((-weights, owner))
     best = order[np.unique(owner[order], return_index=True)[1]]
     return [_CLITIC_SPACE.sub("", " ".join(each)) for each in keys[best].tolist()]

@@ -12,7 +12,7 @@ from spacy_distsem.errors import DistsemError
 from spacy_distsem.expressions.matching import MOST_WORDS, ExpressionMatcher
 from spacy_distsem.expressions.occurrences import Occurrences
 from spacy_distsem.expressions.parsed import Parse
-from spacy_distsem.expressions.patterns import Expression, split_words
+from spacy_distsem.expressions.patterns import PARTICLES, PREPOSITIONS, Expression, split_words
 from spacy_distsem.expressions.proper_names import find_names
 from spacy_distsem.lexicon.wordnet import load_wordnet
 from spacy_distsem.storage import Bundle
@@ -22,6 +22,7 @@ from spacy_distsem.text.corpus import Corpus
 KIND = "expressions"
 # An expression is worth finding if annotators marked about this share of its occurrences.
 _MARKED_SHARE = 0.35
+_PLAIN_COMPLEMENTS = (PREPOSITIONS | {"it"}) - PARTICLES - {"after"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,11 +109,11 @@ def wordnet_expressions() -> Iterable[Expression]:
     for name, pos in wordnet.multiwords():
         first, *rest = name.split()
         if pos == "VERB":
-            # *be on*, *have it*, *go to*
-            is_trivial = first == "be" or rest in (["it"], ["to"])
+            # *be on*, *have it*, *look at*
+            is_trivial = first == "be" or " ".join(rest) in _PLAIN_COMPLEMENTS
         else:
             # *in on*, *the city*
-            is_trivial = first == "the" or (
+            is_trivial = first in ("the", "and") or (
                 all(word in CLOSED_CLASSES for word in (first, *rest))
                 and wordnet.count(name, pos) < 10
             )

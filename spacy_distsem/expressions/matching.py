@@ -210,7 +210,7 @@ def _is_hyphen(token: str) -> bool:
 
 def _hyphen_after(corpus: Corpus, words: Positions) -> Mask:
     """For each word but the last of a row, whether only a hyphen parts it from the next."""
-    between = np.diff(words) == 2
+    between: Mask = np.diff(words) == 2
     between[between] = corpus.tokens.take(words[:, :-1][between] + 1).apply(_is_hyphen, bool)
     return between
 

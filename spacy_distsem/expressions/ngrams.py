@@ -136,7 +136,7 @@ def count_sequences(
 ) -> dict[tuple[int, ...], int]:
     """How often each sequence of base numbers occurs. An unknown word is -1."""
     width = len(words.base_numbers) + 1
-    counts = {}
+    counts: dict[tuple[int, ...], int] = {}
     starts = np.flatnonzero(np.isin(words.bases, [each[0] for each in sequences], kind="table"))
     rows = np.zeros(len(starts), np.int64)
     above: dict[tuple[int, ...], int] = {(): 0}
