@@ -62,17 +62,20 @@ def open_learner(
     params: ParamsSource | None,
     map_corpus: CorpusSource | None,
     seed: int,
-) -> Learner:
-    """A learner for the benchmarks that bring their own sentences."""
+) -> tuple[Learner, list[str]]:
+    """A learner for the benchmarks that bring their own sentences, and doubts about its inputs."""
     require_at_least(0, seed=seed)
     chosen, given = choose_method(method, params, get_args(FewShotMethod))
     background = open_background(space, None, chosen)
+    doubts = []
     if map_corpus is not None:
         reader = open_corpus(map_corpus, lang=background.lang)
+        doubts = reader.doubts
         background = with_alacarte(background, reader, background.space.preset or PRESET, seed)
     if chosen == "alacarte" and background.space.alacarte is None:
         raise DistsemError(
             "This space has no à la carte map. Give a large corpus to fit one on, with "
             "--map-corpus, or choose the method blend."
         )
-    return Learner(background, cast("FewShotMethod", chosen), NonceSettings(**given), seed)
+    settings = NonceSettings(**given)
+    return Learner(background, cast("FewShotMethod", chosen), settings, seed), doubts

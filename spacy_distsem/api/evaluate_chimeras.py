@@ -44,7 +44,7 @@ def evaluate_chimeras(
     inputs = [space_paths(space), data, params, map_corpus]
     check_output(output, *inputs)
     chimeras = read_chimeras(data, encoding=encoding)
-    learner = open_learner(space, method, params, map_corpus, seed)
+    learner, doubts = open_learner(space, method, params, map_corpus, seed)
     loaded = learner.background.space
     vectors = learn_items(learner, chimeras, named=False)
     table = pd.DataFrame(
@@ -63,6 +63,8 @@ def evaluate_chimeras(
     rho, margin = scored.mean(), 1.96 * scored.std() / len(scored) ** 0.5
     low, high = max(rho - margin, -1), min(rho + margin, 1)
     unknown = sorted({probe for each in chimeras for probe in each.probes if probe not in loaded})
+    if unknown:
+        doubts.append(f"Skipped the probes not in the space: {listed(unknown)}.")
     return Result(
         command="evaluate chimeras",
         value=table,
@@ -70,7 +72,7 @@ def evaluate_chimeras(
             f"{learner.method}: mean Spearman's rho {rho:.3f} (95% interval {low:.3f} to "
             f"{high:.3f}) on {len(scored):,} of {counted(len(table), 'chimera')}."
         ],
-        doubts=[f"Skipped the probes not in the space: {listed(unknown)}."] if unknown else [],
+        doubts=doubts,
         figures={"spearman": rho, "low": low, "high": high}
         | {"scored": len(scored), "unknown": unknown},
         tables={"chimeras": table},

@@ -42,7 +42,7 @@ def evaluate_definitions(
     inputs = [space_paths(space), data, params, map_corpus]
     check_output(output, *inputs)
     given = read_definitions(data, encoding=encoding)
-    learner = open_learner(space, method, params, map_corpus, seed)
+    learner, doubts = open_learner(space, method, params, map_corpus, seed)
     loaded = learner.background.space
     known = [definition for definition in given if definition.word in loaded]
     unknown = [definition.word for definition in given if definition.word not in loaded]
@@ -57,7 +57,7 @@ def evaluate_definitions(
     reciprocal = 1 / table["rank"]
     mrr, margin = reciprocal.mean(), 1.96 * reciprocal.std() / len(table) ** 0.5
     low, high, median = max(mrr - margin, 0), min(mrr + margin, 1), table["rank"].median()
-    doubts = [
+    doubts += [
         "Ranks depend on the space's size, and a space trained on Wikipedia has seen some of these "
         "definitions. Compare methods on one space, not with published figures."
     ]

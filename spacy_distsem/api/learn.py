@@ -95,13 +95,14 @@ def learn(
             "the right corpus."
         )
     sample = found.contexts.words.take(slice(5_000)).tolist()
-    unrelated = []
+    doubts, is_suited = [*reader.doubts], True
     try:
         require_usable(background.space, [], context=sample, lang=lang)
     except DistsemError:
         if chosen != "word2vec":
             raise
-        unrelated = ["The background does not suit this corpus, so `moved` is left empty."]
+        is_suited = False
+        doubts.append("The background does not suit this corpus, so `moved` is left empty.")
 
     if chosen == "word2vec":
         from spacy_distsem.api.train import train
@@ -110,7 +111,7 @@ def learn(
         source = cast("CorpusSource", reader.paths or reader.items)
         trained = train(source, terms=matcher.terms, threads=processes, **given).value
         given = {key: value for key, value in trained.meta["training"].items() if key != "method"}
-        compared = None if unrelated else background
+        compared = background if is_suited else None
         learned = _from_scratch(
             Background(trained, reader.lang), compared, matcher.terms, found.contexts, seed
         )
@@ -118,6 +119,7 @@ def learn(
     else:
         if map_corpus is not None or (chosen == "alacarte" and background.space.alacarte is None):
             text = reader if map_corpus is None else open_corpus(map_corpus, lang=reader.lang)
+            doubts += text.doubts
             background = with_alacarte(background, text, preset, seed)
         background = replace(background, corpus_words=found.corpus_words)
         learner = Learner(background, cast("FewShotMethod", chosen), NonceSettings(**given), seed)
@@ -135,7 +137,7 @@ def learn(
             "The space knows no word in the terms' contexts. Give a --space for this language."
         )
     notes = {term.key: describe(each, counts[term]) for term, each in learned.items()}
-    origin = {"method": chosen, "background": None if unrelated else name_of(space)}
+    origin = {"method": chosen, "background": name_of(space) if is_suited else None}
     made = replace(made, meta=made.meta | origin | {"learned": dict(sorted(notes.items()))})
     table = _table(made, learned, counts, used)
     if output is not None:
@@ -148,7 +150,7 @@ def learn(
         command="learn",
         value=made,
         summary=_summary(table, chosen, len(counts), found.corpus_words.total()),
-        doubts=[*reader.doubts, *unrelated, *_doubts(table, absent, unusable)],
+        doubts=[*dict.fromkeys(doubts), *_doubts(table, absent, unusable)],
         figures={"learned": len(learned), "not_found": absent + unusable},
         tables={"terms": table},
         shown=["terms"],
