@@ -71,7 +71,7 @@ def annotate(data: Path, folder: Path, classes: Path) -> None:
 
 
 def formats(data: Path, folder: Path, classes: Path) -> None:
-    millions = 4
+    millions = 2
     text = first_words(data, millions * 10**6, folder / "text.txt")
     sources = {"plain": text}
     for extension in ("vrt", "conllu", "jsonl", "spacy"):
@@ -85,7 +85,7 @@ def formats(data: Path, folder: Path, classes: Path) -> None:
         [sample] = (data / "formats").glob(pattern)
         sources[name] = copies = folder / name
         copies.mkdir()
-        for number in range(40_000_000 // sample.stat().st_size):
+        for number in range(20_000_000 // sample.stat().st_size):
             (copies / f"{number}.xml").write_bytes(sample.read_bytes())
     for name, source in sources.items():
         start = time.perf_counter()
@@ -161,7 +161,7 @@ def _table(data: Path, rows: int, path: Path) -> Path:
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("part", choices=["annotate", "formats", "growth"])
-    parser.add_argument("--words", type=int, default=500_000, help="growth: the smaller input")
+    parser.add_argument("--words", type=int, default=300_000, help="growth: the smaller input")
     parser.add_argument("--only", nargs="+", default=[], help="growth: the commands to run")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
