@@ -34,16 +34,17 @@ def random(data, encoder):
     designs = {
         "2 groups, by document": ([0.5, 0.5], False),
         "6 unequal groups, by document": ([0.45, 0.25, 0.15, 0.08, 0.04, 0.03], False),
+        "2 groups, 9 to 1, of one long file, by blocks": ([0.9, 0.1], True),
         "2 groups of one long file, by blocks": ([0.5, 0.5], True),
         "6 unequal groups of one long file, by blocks": (
             [0.45, 0.25, 0.15, 0.08, 0.04, 0.03],
             True,
         ),
     }
-    for name, (shares, joined) in designs.items():
+    for design, (name, (shares, joined)) in enumerate(designs.items()):
         tables = []
         for seed in range(3):
-            generator = np.random.default_rng(seed)
+            generator = np.random.default_rng([design, seed])
             groups = generator.choice(len(shares), len(articles), p=shares)
             texts = pd.DataFrame({"group": groups, "text": articles}).sample(
                 frac=1, random_state=seed

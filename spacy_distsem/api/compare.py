@@ -207,7 +207,9 @@ def _describe(found: Comparison, resampling: pd.DataFrame, by: str) -> Result[pd
         for kind, groups in kinds.items()
     ]
     short = resampling["group"][resampling["block_words"] < _LONG_BLOCK_WORDS]
+    small = resampling["group"][~(resampling["units"] >= FEWEST_UNITS)]
     doubts = {
+        f"These groups have too little text to take part: {listed(small)}.": len(small) > 0,
         f"These never occur: {listed(absent, 30)}.": len(absent) > 0,
         f"These could not be tested, since that takes two groups with uses in {FEWEST_UNITS} or "
         f"more documents, blocks or rows each: {listed(rare, 30)}.": len(rare) > 0,

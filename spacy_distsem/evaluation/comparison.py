@@ -10,11 +10,10 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 from scipy.special import stdtrit
 
 from spacy_distsem.coded import Positions, Vectors, offsets_of
-from spacy_distsem.vectors.space import unit_rows
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -50,15 +49,21 @@ def difference(
     permutations: int,
     random: np.random.Generator,
 ) -> Difference:
-    """Compare two or more groups, numbered from 0, each with `FEWEST_UNITS` or more units."""
+    """Compare two or more groups, numbered from 0, each with `FEWEST_UNITS` or more units.
+
+    Units with consecutive numbers are blocks that adjoin in a text.
+    """
     pairs, which = np.unique(np.column_stack([groups, units]), axis=0, return_inverse=True)
-    sizes = np.bincount(which)
+    groups, sizes = pairs[:, 0], np.bincount(which)
     members = csr_array((1 / sizes[which], (which, np.arange(len(which)))))
-    means = members @ vectors.astype(np.float64)
-    means -= means.mean(axis=0)
     # A unit with many uses says more than one with a single use, but far from in proportion.
-    change, margin, from_others = _estimate(means, np.sqrt(sizes), pairs[:, 0])
-    p_value = _permutation_test(means, pairs[:, 0], permutations, random)
+    means, weights = members @ vectors.astype(np.float64), np.sqrt(sizes)
+    means -= weights @ means / weights.sum()
+    change, margin, from_others = _estimate(means, weights, groups)
+    adjoining = np.flatnonzero(np.diff(pairs[:, 1]) == 1)
+    p_value = _permutation_test(
+        means * weights[:, None], weights, groups, adjoining, permutations, random
+    )
     return Difference(change, change - margin, change + margin, p_value, from_others)
 
 
@@ -97,29 +102,59 @@ def _moments(
     return sums / weight[:, None], within
 
 
+def _excess_products(weighted: Floats, weights: Floats, first: Positions) -> Floats:
+    """The product of these units with the next, beyond the negative one that centring causes."""
+    shares, second = weights / weights.sum(), first + 1
+    squares = (weighted**2).sum(axis=1) / (1 - shares)
+    expected = shares[first] * shares[second] * squares.sum()
+    expected -= shares[first] * squares[second] + shares[second] * squares[first]
+    excess: Floats = (weighted[first] * weighted[second]).sum(axis=1) - expected
+    return excess
+
+
 def _permutation_test(
-    means: Floats, groups: Positions, permutations: int, random: np.random.Generator
+    weighted: Floats,
+    weights: Floats,
+    groups: Positions,
+    adjoining: Positions,
+    permutations: int,
+    random: np.random.Generator,
 ) -> float:
-    # At length 1, short and noisy units are exchangeable with long and steady ones.
-    directions = unit_rows(means.astype(np.float32)).astype(np.float64)
-    if len(directions) < directions.shape[1]:
-        directions = np.linalg.qr(directions.T).R.T
-    directions = np.ascontiguousarray(directions)
-    sizes = np.bincount(groups)
+    """Shuffle the units, whose `weighted` means sum to zero, between the groups.
 
-    def spread(orders: Positions) -> Floats:
-        cells = np.ones(orders.size), orders.ravel(), offsets_of(np.tile(sizes, len(orders)))
-        sums = csr_array(cells, (len(orders) * len(sizes), len(groups))) @ directions
-        spreads: Floats = np.einsum("ij,ij->i", sums, sums).reshape(len(orders), -1) @ (1 / sizes)
-        return spreads
+    The statistic is the distance over its standard error (after Chen and Qin 2010), or else a
+    group of long, steady texts would seem to differ from one of short, noisy ones. It leaves out
+    the product of each `adjoining` unit with the next, as a topic may run across the cut.
+    """
+    if len(weighted) < weighted.shape[1]:
+        weighted = np.linalg.qr(weighted.T).R.T
+    squares = (weighted**2).sum(axis=1)
+    columns = np.column_stack([weights, weights**2, squares, squares**2, weighted])
+    shared = 2 * _excess_products(weighted, weights, adjoining)
+    count = int(groups.max()) + 1
 
-    order = np.arange(len(groups))
-    observed = spread(order[None])[0] - 1e-9
+    def statistic(labels: Positions) -> Floats:
+        rows = labels + count * np.arange(len(labels))[:, None]
+        cells = np.ones(rows.size), rows.T.ravel(), np.arange(0, rows.size + 1, len(labels))
+        members = csc_array(cells, (count * len(labels), len(groups)))
+        totals = (members @ columns).reshape(len(labels), count, -1)
+        weight, squared_weight, own, own_squared = np.moveaxis(totals[..., :4], -1, 0)
+        lengths = np.einsum("ijk,ijk->ij", totals[..., 4:], totals[..., 4:])
+        # A product within a group counts this much, and one across groups counts -1.
+        inside = weight * (weights.sum() - weight) / (weight**2 - squared_weight)
+        distance = (inside * (lengths - own) + lengths).sum(axis=1)
+        together = rows[:, adjoining] == rows[:, adjoining + 1]
+        distance -= np.where(together, inside.ravel()[rows[:, adjoining]], -1) @ shared
+        variance = (inside**2 * (own**2 - own_squared) - own**2).sum(axis=1) + squares.sum() ** 2
+        scores: Floats = distance / np.sqrt(variance.clip(1e-18))
+        return scores
+
+    observed = statistic(groups[None])[0] - 1e-9
     done = matches = 0
     while done < permutations:
         batch = min(max(_CELLS_PER_BATCH // len(groups), 1), done + 100, permutations - done)
-        shuffles = random.permuted(np.tile(order, (batch, 1)), axis=1)
-        running = matches + np.cumsum(spread(shuffles) >= observed)
+        shuffles = random.permuted(np.tile(groups, (batch, 1)), axis=1)
+        running = matches + np.cumsum(statistic(shuffles) >= observed)
         if running[-1] >= _ENOUGH_MATCHES:
             return _ENOUGH_MATCHES / (done + 1 + int(running.searchsorted(_ENOUGH_MATCHES)))
         done, matches = done + batch, int(running[-1])

@@ -4,6 +4,7 @@ import zlib
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
+from statistics import median_low
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,8 @@ from spacy_distsem.text.terms import TermMatcher
 from spacy_distsem.wording import listed
 
 FEWEST_DOCUMENTS = 6
-BLOCKS = 12
+_BLOCKS_IN_SHORTEST = 10
+_BLOCKS_IN_MEDIAN = 40
 _SHORTEST_BLOCK = 1500
 _CHARACTERS_PER_WORD = 6
 _DOCUMENT_COLUMNS = ("file", "document", "doc", "docname", "filename", "text id", "doc id")
@@ -185,7 +187,10 @@ def _thin(uses: pd.DataFrame, most: int) -> pd.DataFrame:
 
 
 def resampling_units(sample: Sample, unit: Unit) -> tuple[Positions, pd.DataFrame]:
-    """Each use's unit, and for each group: documents, unit, units and block_words."""
+    """Each use's unit, and for each group: documents, unit, units and block_words.
+
+    Only blocks that adjoin in a document get consecutive numbers.
+    """
     uses = sample.uses
     documents = pd.DataFrame(
         [(*key, n) for key, n in sample.lengths.items()], columns=["group", "document", "length"]
@@ -194,11 +199,14 @@ def resampling_units(sample: Sample, unit: Unit) -> tuple[Positions, pd.DataFram
     groups["unit"] = unit
     if unit == "auto":
         groups["unit"] = np.where(groups["documents"] < FEWEST_DOCUMENTS, "blocks", "documents")
-    block = (groups["length"] / BLOCKS).clip(lower=_SHORTEST_BLOCK if sample.in_characters else 1)
+    # All blocks are equally long, since only then can they stand in for each other.
+    cut = groups["length"][groups["unit"] == "blocks"].tolist() or [0]
+    shortest = _SHORTEST_BLOCK if sample.in_characters else 1
+    block = max(min(cut) / _BLOCKS_IN_SHORTEST, median_low(cut) / _BLOCKS_IN_MEDIAN, shortest)
     is_cut = documents["group"].map(groups["unit"] == "blocks")
-    pieces = (documents["length"] / documents["group"].map(block)).round().clip(lower=1)
+    pieces = (documents["length"] / block).round().clip(lower=1)
     documents["pieces"] = pieces.where(is_cut, 1).astype(np.int64)
-    documents["first"] = documents["pieces"].cumsum() - documents["pieces"]
+    documents["first"] = (documents["pieces"] + 1).cumsum() - documents["pieces"]
     placed = uses[["group", "document", "position"]].merge(documents, how="left")
     units = placed["first"] + placed["position"] * placed["pieces"] // placed["length"]
     groups["units"] = documents.groupby("group")["pieces"].sum()
@@ -208,5 +216,5 @@ def resampling_units(sample: Sample, unit: Unit) -> tuple[Positions, pd.DataFram
     )
     if unit == "rows":
         groups["units"] = uses.groupby("group").size()
-        units = pd.Series(np.arange(len(uses)))
+        units = pd.Series(2 * np.arange(len(uses)))
     return units.to_numpy(np.int64), groups.drop(columns="length").reset_index()

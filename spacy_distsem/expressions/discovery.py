@@ -31,7 +31,6 @@ _SIGNIFICANT = 24
 _FRAGMENT_SHARE = 0.8
 _SAMPLED_SPELLINGS = 30
 _BASE_FORM_PREFERENCE = 8
-# *doctor 's*, *do n't*, *l' étang*
 _CLITIC_SPACE = re.compile(r" (?='|n't)|(?<=\w') ")
 
 
@@ -78,13 +77,16 @@ def discover(
             for test, least in (("npmi", threshold), ("log-likelihood", _SIGNIFICANT)):
                 chosen = chosen[_weakest(test, counted[:length], chosen, total) >= least]  # type: ignore[arg-type]
             scores = _weakest(measure, counted[:length], chosen, total).tolist()
-            names = _names(words, level, chosen)
+            names = _names(words, level, chosen, corpus.lang)
             rows += zip(names, level.counts[chosen].tolist(), scores, strict=True)
             covered[chosen] = level.counts[chosen]
         below = np.zeros(len(counted[length - 2].counts), np.int64)
         np.maximum.at(below, level.prefix, covered)
         np.maximum.at(below, level.suffix, covered)
         covered = below
+    # A few odd tokens, such as those with underscores, do not come back from their spelling.
+    lengths = map(len, split_words((row[0] for row in rows), corpus.lang))
+    rows = [row for row, length in zip(rows, lengths, strict=True) if 2 <= length <= LONGEST]
     rows.sort(key=lambda row: (-row[2], row[0]))
     return pd.DataFrame(rows, columns=["phrase", "count", "association"])
 
@@ -157,7 +159,7 @@ def _well_formed(level: Level, roles: Mask) -> Mask:
     return formed
 
 
-def _names(words: Words, level: Level, chosen: Positions) -> list[str]:
+def _names(words: Words, level: Level, chosen: Positions, lang: str) -> list[str]:
     """Each sequence's uninflected spelling if that is in fair use, or else its commonest."""
     place = np.full(len(level.counts), -1, np.int32)
     place[chosen] = np.arange(len(chosen))
@@ -176,11 +178,18 @@ def _names(words: Words, level: Level, chosen: Positions) -> list[str]:
     inflected = keys != np.array(list(words.base_numbers), object)[words.bases[positions[first]]]
     # Matching inflects a first verb and a last noun again, so only those may lose their endings.
     weights = votes.astype(float)
-    for place, pos in ((0, "VERB"), (-1, "NOUN")):
-        rows = np.flatnonzero(inflected[:, place])
-        tags = Coded.of(keys[rows, place]).map(lambda key: load_wordnet().likeliest_pos(key))
+    for edge, pos in ((0, "VERB"), (-1, "NOUN")):
+        rows = np.flatnonzero(inflected[:, edge])
+        tags = Coded.of(keys[rows, edge]).map(lambda key: load_wordnet().likeliest_pos(key))
         weights[rows[tags.apply(pos.__eq__, bool)]] /= _BASE_FORM_PREFERENCE
     owner = owners[occurrences[first]]
     order = np.lexsort((-weights, owner))
     best = order[np.unique(owner[order], return_index=True)[1]]
-    return [_CLITIC_SPACE.sub("", " ".join(each)) for each in keys[best].tolist()]
+    names = [" ".join(each) for each in keys[best].tolist()]
+    # *doctor 's* and *l' étang* are written solid, if the tokeniser then parts them again.
+    spaced = [row for row, name in enumerate(names) if _CLITIC_SPACE.search(name)]
+    solid = [_CLITIC_SPACE.sub("", names[row]) for row in spaced]
+    for number, name, parts in zip(spaced, solid, split_words(solid, lang), strict=True):
+        if parts == names[number].split():
+            names[number] = name
+    return names

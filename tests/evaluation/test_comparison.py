@@ -8,7 +8,7 @@ from spacy_distsem.evaluation.comparison import difference
 
 
 def compare(vectors, groups, units=None, permutations=399):
-    units = np.arange(len(groups)) if units is None else units
+    units = 2 * np.arange(len(groups)) if units is None else units
     random = np.random.default_rng(0)
     return difference(vectors, units, groups, permutations=permutations, random=random)
 
@@ -55,7 +55,7 @@ def test_documents_with_topics_of_their_own_give_no_false_alarms():
     for _ in range(300):
         units = np.repeat(np.arange(15), random.integers(1, 20, 15))
         vectors = random.normal(size=(15, 8))[units] + random.normal(size=(len(units), 8))
-        results.append(compare(vectors, np.repeat([0, 1, 2], [8, 4, 3])[units], units))
+        results.append(compare(vectors, np.repeat([0, 1, 2], [8, 4, 3])[units], 2 * units))
     assert 0.02 < np.mean([each.p_value < 0.05 for each in results]) < 0.08
     assert abs(np.mean([each.change for each in results])) < 0.3
 
@@ -66,3 +66,24 @@ def test_a_shift_is_found_and_measured():
     found = compare(vectors, groups)
     assert found.p_value == 1 / 400
     assert 0 < found.low < 8 * 0.75**2 < found.high
+
+
+def false_alarms(draw, groups, units):
+    random = np.random.default_rng(5)
+    results = [compare(draw(random), groups, units, permutations=99) for _ in range(200)]
+    return np.mean([each.p_value <= 0.05 for each in results])
+
+
+def test_long_texts_do_not_seem_to_differ_from_short_ones():
+    units = 2 * np.repeat(np.arange(24), [25] * 12 + [1] * 12)
+    assert false_alarms(lambda r: r.normal(size=(len(units), 30)), units // 24, units) < 0.1
+
+
+def test_topics_that_run_across_blocks_are_discounted():
+    def draw(random):
+        topics = random.normal(size=(25, 100))
+        return topics[1:] + topics[:-1] + 3 * random.normal(size=(24, 100))
+
+    blocks = np.arange(24)
+    assert false_alarms(draw, blocks // 12, blocks) < 0.1
+    assert false_alarms(draw, blocks // 12, 2 * blocks) > 0.2
