@@ -25,7 +25,7 @@ from spacy_distsem.wording import listed
 
 FEWEST_DOCUMENTS = 6
 _BLOCKS_IN_SHORTEST = 10
-_BLOCKS_IN_MEDIAN = 40
+_BLOCKS_IN_MEDIAN = 15
 _SHORTEST_BLOCK = 1500
 _CHARACTERS_PER_WORD = 6
 _DOCUMENT_COLUMNS = ("file", "document", "doc", "docname", "filename", "text id", "doc id")

@@ -196,21 +196,27 @@ def _sums_of_parts(
     )
     is_sampled = np.zeros(len(part_of), bool)
     is_sampled[positions] = True
+    del positions
     sampled = is_sampled[found.words]
     inside = found.words[sampled]
+    del is_sampled
     slot = np.zeros(0, np.int64)
     if len(inside):
         slot = slots[np.repeat(owners, found.sizes)[sampled], part_of[inside]] - 1
     order = np.argsort(slot, kind="stable")[np.count_nonzero(slot < 0) :]
+    del part_of
     free = reader.sums(inside[order], slot[order], len(slot_owners))
     free -= sums[weights.indices]
     is_free = uses[weights.indices] - np.bincount(slot[order], minlength=len(free)) >= FEWEST_USES
     words = unit_rows(free)
-    words *= -1 * is_free[:, None]
+    del free
+    words *= np.float32(-1) * is_free[:, None]
     rows = own_rows[weights.indices]
-    words[rows >= 0] += _OWN_VECTOR_WEIGHT * reader.table[rows[rows >= 0]]
+    for first in range(0, len(rows), _BLOCK):
+        known = first + np.flatnonzero(rows[first : first + _BLOCK] >= 0)
+        words[known] += _OWN_VECTOR_WEIGHT * reader.table[rows[known]]
     summing = csr_array(
-        (weights.data, np.arange(len(free)), weights.indptr), (weights.shape[0], len(free))
+        (weights.data, np.arange(len(rows)), weights.indptr), (weights.shape[0], len(rows))
     )
     unknown = np.bincount(slot_owners, ~is_free & (rows < 0), weights.shape[0])
     return unit_rows(summing @ unit_rows(words)), unknown == 0

@@ -95,7 +95,7 @@ def levels(words: Words, min_count: int) -> Iterator[Level]:
     yield level
     frequent = is_frequent[words.bases]
     joins: Mask = frequent[:-1] & frequent[1:]
-    starts = np.flatnonzero(joins)
+    starts = np.flatnonzero(joins).astype(np.int32 if len(joins) < 2**31 else np.int64)
     while len(starts):
         width = len(level.counts)
         codes = level.rows[:-1][joins].astype(np.int64)
@@ -116,10 +116,12 @@ def levels(words: Words, min_count: int) -> Iterator[Level]:
 
 def _frequent(codes: Positions, min_count: int) -> tuple[Positions, Positions]:
     ordered = np.sort(codes)
-    ends = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], True))
-    counts = np.diff(ends, prepend=-1)
-    kept = counts >= min_count
-    return ordered[ends[kept]], counts[kept]
+    # A frequent code starts a run that still lasts `min_count` places on.
+    ahead = ordered[min_count - 1 :]
+    is_first = ahead == ordered[: len(ahead)]
+    is_first[1:] &= ordered[1 : len(ahead)] != ordered[: max(len(ahead) - 1, 0)]
+    firsts = np.flatnonzero(is_first)
+    return ordered[firsts], ordered.searchsorted(ordered[firsts], "right") - firsts
 
 
 def _look_up(codes: Positions, distinct: Positions) -> Ids:
