@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from spacy_distsem.coded import Coded, Ids, Mask, Positions
 from spacy_distsem.expressions.patterns import HYPHEN, key_of
@@ -95,7 +97,9 @@ def levels(words: Words, min_count: int) -> Iterator[Level]:
     yield level
     frequent = is_frequent[words.bases]
     joins: Mask = frequent[:-1] & frequent[1:]
-    starts = np.flatnonzero(joins).astype(np.int32 if len(joins) < 2**31 else np.int64)
+    starts: NDArray[Any] = np.flatnonzero(joins).astype(
+        np.int32 if len(joins) < 2**31 else np.int64
+    )
     while len(starts):
         width = len(level.counts)
         codes = level.rows[:-1][joins].astype(np.int64)
