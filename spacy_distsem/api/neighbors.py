@@ -14,8 +14,7 @@ from spacy_distsem.defaults.vectors import NEIGHBORS, RETRAININGS
 from spacy_distsem.errors import DistsemError, require_at_least
 from spacy_distsem.text.keys import word_key
 from spacy_distsem.text.reading import CorpusSource, open_corpus
-from spacy_distsem.vectors.health import require_distinct
-from spacy_distsem.vectors.language import require_same_language
+from spacy_distsem.vectors.health import require_distinct, require_language
 from spacy_distsem.vectors.loading import load_space
 from spacy_distsem.vectors.nearest import nearest, neighbor_map
 from spacy_distsem.vectors.space import Space
@@ -142,7 +141,7 @@ def _look_up(word: str, name: str, space: Space, n: int) -> tuple[pd.DataFrame, 
 
 def _doubts(name: str, space: Space, words: list[str]) -> list[str]:
     """Say which words are unknown or rare, having refused a space that is wrong for them."""
-    require_same_language(space, words, (), None)
+    require_language(space, words, (), None)
     rows = {word: row for word in words if (row := space.find(word)) >= 0}
     require_distinct(space, rows.values())
     doubts = []

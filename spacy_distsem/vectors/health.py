@@ -2,19 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 
 from spacy_distsem.coded import Positions
+from spacy_distsem.defaults import SPACE
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.text.keys import word_key
 from spacy_distsem.vectors.conversion import BORROWERS
-from spacy_distsem.vectors.language import require_same_language
+from spacy_distsem.vectors.language import is_english, require_same_language
 from spacy_distsem.vectors.space import Space
 from spacy_distsem.wording import listed
 
 # Large published files have a few coinciding rows, which do no harm.
 _TOLERATED_SHARE = 0.05
+_CONTEXT_SAMPLE = 20_000
 _FINGERPRINT_COLUMNS = 8
 
 
@@ -32,7 +35,7 @@ def require_usable(
         lang: The language that the user named.
     """
     distinct = [word for word in dict.fromkeys(words) if word.strip()]
-    require_same_language(space, distinct, context, lang)
+    require_language(space, distinct, context, lang)
     if not distinct:
         return
     rows = np.setdiff1d(space.rows(distinct), [-1])
@@ -60,6 +63,22 @@ def require_distinct(space: Space, rows: Iterable[int]) -> None:
             f"In this space {examples} share one and the same vector, so they cannot be told "
             "apart. Use a space with a vector for each word, such as `en`."
         )
+
+
+def require_language(
+    space: Space, words: list[str], context: Iterable[str], lang: str | None
+) -> None:
+    """Refuse another language than the space's, but not English that a narrow space lacks."""
+    context = list(islice(context, _CONTEXT_SAMPLE))
+    try:
+        require_same_language(space, words, context, lang)
+    except DistsemError:
+        if not is_english(space.words):
+            raise
+        from spacy_distsem.vectors.loading import load_space
+
+        # To a space trained on Hume, `river` and `cat` are spelt like foreign words.
+        require_same_language(load_space(SPACE), words, context, lang)
 
 
 def require_sound(space: Space) -> None:

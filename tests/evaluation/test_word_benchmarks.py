@@ -89,3 +89,15 @@ def test_another_spelling_of_a_given_word_is_no_answer(tmp_path):
     assert evaluate_analogy(space, data=tmp_path / "q.txt").figures["accuracy"] == 1
     with pytest.raises(DistsemError, match="lacks a word"):
         evaluate_analogy(space, data=tmp_path / "q.txt", vocabulary=4)
+
+
+def test_a_narrow_english_space_is_scored_on_english_but_not_on_german(english, lee_corpus):
+    learned = ("tion", "ity", "ism", "ment", "ness")
+    rows = [row for row, word in enumerate(english.words) if row < 400 or word.endswith(learned)]
+    narrow = take_rows(english, np.array(rows))
+    figures = evaluate_similarity(narrow, data=lee_corpus.with_name("simlex999.txt")).figures
+    assert 0 < figures["coverage"] < 0.2
+    german = "Freiheit Wahrheit Schönheit Gedächtnis Wirklichkeit Erkenntnis Verstand Vernunft"
+    pairs = pd.DataFrame({"a": german.split(), "b": german.split()[::-1], "rating": range(8)})
+    with pytest.raises(DistsemError, match="language"):
+        evaluate_similarity(narrow, data=pairs)
