@@ -117,7 +117,7 @@ def analyze(
     points, source, why = map_table(tagged, tagged.rows, space, by=by, lang=lang, seed=seed)
     _add_tests(result, tagged, cells, permutations, seed)
     if not asked and columns:
-        result.summary.append(f"Tested {listed(columns)}; --against chooses the columns.")
+        result.summary.append(f"Looked at {listed(columns)}; --against chooses the columns.")
     elif not columns:
         result.summary.append("No column of categories was found to test; --against names one.")
     if points is None:

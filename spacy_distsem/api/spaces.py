@@ -33,6 +33,8 @@ def learned_notes(space: Space, keys: Iterable[str] | None = None) -> list[str]:
     """For a space from `learn`: how much of its terms' vectors, or these keys', is the corpus's."""
     if not (learned := space.meta.get("learned")):
         return []
+    if space.meta.get("method") == "word2vec":
+        return ["Every vector in the space comes wholly from the corpus."]
     if keys is None:
         shares = [entry["corpus_share"] for entry in learned.values()]
         return [

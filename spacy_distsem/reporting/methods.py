@@ -19,7 +19,8 @@ _METHODS = {
     "nonce2vec": "Nonce2Vec (Herbelot and Baroni 2017)",
     "alacarte": "à la carte embedding (Khodak et al. 2018)",
     "additive": "the sum of their context words' vectors (Lazaridou et al. 2017)",
-    "blend": "a blend of estimates from their contexts (Khodak et al. 2018) and their form",
+    "blend": "a blend of an estimate from their contexts (after Khodak et al. 2018) with general "
+    "usage, which is the background's vectors for their own words or for words spelt like them",
 }
 # These are in the sentence already, or do not bear on the result. The page lists them elsewhere.
 _UNSAID = {
@@ -111,7 +112,22 @@ def _spelt(value: object) -> str:
 
 def _method(record: Record) -> str:
     method = str(record.settings.get("method"))
+    if method == "word2vec" and record.command != "train":
+        method = "skipgram"  # `learn` and `tune` run our own trainer, not gensim's.
     return _METHODS.get(method, method)
+
+
+def _tune(record: Record) -> str:
+    sentence = (
+        f"The settings of {_method(record)} were tuned on pseudo-terms, each of which merges the "
+        "contexts of two real terms (Meyer et al. 2019)"
+    )
+    if record.settings.get("objective") == "paper":
+        return f"{sentence}, by each one's cosine with the midpoint of its two terms"
+    return (
+        f"{sentence}. In place of that paper's objective, settings were scored by how well the "
+        "learned vectors recover hidden background vectors' similarities to landmark words"
+    )
 
 
 def _extract(record: Record) -> str:
@@ -194,10 +210,7 @@ _SENTENCES: dict[str, str | Callable[[Record], str]] = {
     "evaluate analogy": "The vectors were scored on analogy questions (Mikolov et al. 2013a)",
     "characterize": "Candidate corpora were ranked by how closely the deciles of their context "
     "features match those of the target corpus (Meyer et al. 2019)",
-    "tune": lambda record: (
-        f"The settings of {_method(record)} were tuned on pseudo-terms, each of which merges the "
-        "contexts of two real terms (Meyer et al. 2019)"
-    ),
+    "tune": _tune,
     "learn": lambda record: f"Vectors for the terms were learned with {_method(record)}",
     "evaluate network": "Term vectors were scored by how often a term is nearer to one of its own "
     "cluster in the network than to one of another (Meyer et al. 2019)",

@@ -60,3 +60,11 @@ def test_an_unknown_word_gets_a_suggestion(distsem):
 def test_words_that_share_a_vector_are_refused(distsem, tmp_path):
     (tmp_path / "v.vec").write_text("good 1 2\nbad 1 2\ncat 2 1\n")
     assert "share one" in distsem("neighbors", "good", "--space", "v.vec").err
+
+
+def test_a_space_learned_from_scratch_is_not_called_general_usage():
+    meta = {"method": "word2vec", "learned": {"idea": {"corpus_share": 1, "contexts": 30}}}
+    space = Space(["idea", "mind", "tree"], np.eye(3, dtype=np.float32) + 1, meta=meta)
+    summary = " ".join(neighbors("mind", space=space).summary)
+    assert "wholly from the corpus" in summary
+    assert "general usage" not in summary

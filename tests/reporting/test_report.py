@@ -103,6 +103,17 @@ def test_methods_give_settings_versions_hashes_and_only_cited_works():
     assert found.references == [REFERENCES["Pennington et al. 2014"]]
 
 
+def test_methods_credit_gensim_and_the_papers_objective_only_when_they_ran():
+    def said(command, **settings):
+        record = Record(command=command, settings={"method": "word2vec", **settings})
+        return methods([record]).paragraphs[0]
+
+    assert "gensim" in said("train")
+    assert "gensim" not in said("learn") + said("tune")
+    assert "midpoint" in said("tune", objective="paper")
+    assert "In place of that paper's objective" in said("tune", objective="recovery")
+
+
 def test_every_fixed_citation_has_a_reference():
     texts = [text for text in (*_METHODS.values(), *_SENTENCES.values()) if isinstance(text, str)]
     for text in texts:
