@@ -116,7 +116,8 @@ class Space:
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> "Space":
         """The inverse of `to_bundle`."""
-        return cls(**(bundle.meta | bundle.arrays))
+        fields: dict[str, Any] = {**bundle.meta, **bundle.arrays}
+        return cls(**fields)
 
     def save(self, path: str | Path) -> None:
         """Write the space's folder, which `--space` and `load_space` read."""
