@@ -71,9 +71,7 @@ def main(arguments: list[str] | None = None) -> None:
 
     try:
         with showing_progress():
-            app(
-                name_encoder(sys.argv[1:] if arguments is None else arguments), prog_name="distsem"
-            )
+            app(name_encoder(sys.argv[1:] if arguments is None else arguments), prog_name="distsem")
     except DistsemError as error:
         message = str(error)
     except OSError as error:

@@ -118,7 +118,8 @@ class ContextFeatures(Component):
         if self.reference is None and self.lang != "en":
             raise DistsemError(
                 f"The component {self.name} has no word frequencies for {self.lang!r}. Load some "
-                f'with nlp.get_pipe("{self.name}").initialize(space="FOLDER"), from `distsem train`.'
+                f'with nlp.get_pipe("{self.name}").initialize(space="FOLDER"), '
+                "from `distsem train`."
             )
         return self.reference or _english()
 

@@ -75,7 +75,7 @@ def with_columns(table: Table, added: Added) -> Any:
 
         frame = table.to_frame()
         for name in columns.keys() & table.columns:
-            frame[name] = pd.Series(columns.pop(name))
+            frame[name] = pd.Series(list(columns.pop(name)))
         return pd.concat([frame, pd.DataFrame(columns, index=frame.index)], axis="columns")
     native: Any = table.origin
     given = nw.from_native(native, eager_only=True)

@@ -60,5 +60,5 @@ def test_an_endless_chunk_stays_whole():
 
 
 def test_an_unknown_language_is_named():
-    with pytest.raises(DistsemError, match="'english'.*code such as"):
+    with pytest.raises(DistsemError, match=r"'english'.*code such as"):
         tokenizer_for("english")

@@ -2,7 +2,7 @@
 
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise, repeat
@@ -181,7 +181,7 @@ def _entries(stream: IO[bytes] | None, default: object) -> Iterator[Any]:
     yield from repeat(default)
 
 
-def _parts(origin: Document, sections: dict[str, IO[bytes]]) -> Iterator[DocBinPart]:
+def _parts(origin: Document, sections: Mapping[str, IO[bytes]]) -> Iterator[DocBinPart]:
     from spacy.attrs import IDS
     from spacy.parts_of_speech import NAMES
     from spacy.strings import get_string_id
