@@ -93,7 +93,7 @@ def read_pipeline(folder: Path, name: object) -> Space:
 
 def write_pipeline(space: Space, path: str | Path) -> None:
     """Write a blank spaCy pipeline with these vectors, for `spacy.load` and `--paths.vectors`."""
-    from spacy.vectors import Vectors  # type: ignore[import-not-found]
+    from spacy.vectors import Vectors
 
     nlp = blank_pipeline(space.lang or "xx")
     strings = nlp.vocab.strings
