@@ -10,7 +10,7 @@ from pathlib import Path
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
-    """A parser that already takes `--data DIR`; benchmarks/README.md gives the layout."""
+    """A parser that already takes `--data DIR`; docs/development.md gives the layout."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, required=True, help="the folder of corpora and gold")
     return parser

@@ -55,7 +55,7 @@ def _articles(path: str) -> Iterator[tuple[str, str]]:
     with bz2.open(path) as dump:
         for title, markup, _ in extract_pages(dump, filter_namespaces=("0",)):
             # Dashes are templates, whose removal would join the words on either side.
-            markup = re.sub(r"\{\{(?:[mn]dash|snds?|spaced ndash)\}\}", " – ", markup)
+            markup = re.sub(r"\{\{(?:[mn]dashb?|snds?|spaced ndash)\}\}", " – ", markup)
             lines = re.sub("'{2,}", "", filter_wiki(markup)).splitlines()
             prose = [
                 line
