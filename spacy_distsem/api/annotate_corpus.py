@@ -18,7 +18,7 @@ from spacy_distsem.parallel import checkpoints
 from spacy_distsem.storage import Bundle
 from spacy_distsem.text.formats.writing import CorpusWriter, Rendered
 from spacy_distsem.text.reading import CorpusReader
-from spacy_distsem.vectors.language import require_same_language
+from spacy_distsem.vectors.health import require_language
 from spacy_distsem.wording import counted
 
 _SAMPLE_CHARACTERS = 50_000
@@ -49,7 +49,7 @@ def annotate_corpus(
         The table `classes` (class, uses), which is also the `value`.
     """
     if (known := classes.known_words) is not None:
-        require_same_language(known, [], _sample(reader), None)
+        require_language(known, [], _sample(reader), None)
     totals = _Totals(reader)
     resumed = 0
     if output is None:

@@ -17,8 +17,7 @@ from spacy_distsem.progress import track
 from spacy_distsem.tables import writing
 from spacy_distsem.tables.concordance import Concordance
 from spacy_distsem.text.uses import context_sample, uses_from_rows
-from spacy_distsem.vectors.health import require_usable
-from spacy_distsem.vectors.language import require_same_language
+from spacy_distsem.vectors.health import require_language, require_usable
 from spacy_distsem.vectors.space import Space
 from spacy_distsem.wording import counted, listed
 
@@ -46,7 +45,7 @@ def annotate_table(
     if not len(rows):
         raise DistsemError(f"{table.name} has a header but no rows. Give a table with hits in it.")
     if (known := classes.known_words) is not None:
-        require_same_language(known, list(dict.fromkeys(rows.node)), context_sample(rows), None)
+        require_language(known, list(dict.fromkeys(rows.node)), context_sample(rows), None)
     vector_columns = {} if space is None else _vector_columns(rows, space, classes.lang)
     added = _tag_columns(rows, classes, min_confidence)
     label_column = label_column or (classes.label_column and table.find(classes.label_column))
