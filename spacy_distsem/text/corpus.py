@@ -8,6 +8,7 @@ import numpy as np
 
 from spacy_distsem.coded import Coded, Positions, offsets_of, run_of
 from spacy_distsem.text.document import Annotation, Document
+from spacy_distsem.text.glued import split_glued
 from spacy_distsem.text.sentences import find_sentence_starts, sentence_offsets
 from spacy_distsem.text.tokens import tokenizer_for
 
@@ -68,8 +69,12 @@ class Corpus:
         return quotes
 
 
-def encode(documents: Sequence[Document], lang: str) -> Corpus:
-    """Tokenise documents and split their sentences, keeping any annotation that they bring."""
+def encode(documents: Sequence[Document], lang: str, *, unglue: bool = False) -> Corpus:
+    """Tokenise documents and split their sentences, keeping any annotation that they bring.
+
+    The tokens are spaCy's, so that commands and components tag alike. What counts or searches for
+    words sets `unglue`, which also frees those in `ideas.--it`.
+    """
     sizes = offsets_of([len(document.text) for document in documents]) // _BATCH_CHARACTERS
     parts = []
     # Plain documents are tokenised many at a time, which matters for the rows of a table.
@@ -78,13 +83,15 @@ def encode(documents: Sequence[Document], lang: str) -> Corpus:
         key=lambda pair: (pair[0], pair[1].annotation is None),
     ):
         batch = [document for _, document in group]
-        parts.append(_tokenise(batch, lang) if plain else _adopt(batch, lang))
-    return concatenate(parts) if parts else _tokenise([], lang)
+        parts.append(_tokenise(batch, lang, unglue) if plain else _adopt(batch, lang))
+    return concatenate(parts) if parts else _tokenise([], lang, unglue)
 
 
-def _tokenise(documents: list[Document], lang: str) -> Corpus:
+def _tokenise(documents: list[Document], lang: str, unglue: bool) -> Corpus:
     texts = [document.text for document in documents]
     tokens, starts = tokenizer_for(lang)("\n".join(texts))
+    if unglue:
+        tokens, starts = split_glued(tokens, starts, lang)
     text_starts = offsets_of([len(text) + 1 for text in texts])
     document_offsets = np.searchsorted(starts, text_starts)
     starts -= np.repeat(text_starts[:-1], np.diff(document_offsets))

@@ -1,0 +1,47 @@
+import pytest
+
+from spacy_distsem.text.corpus import encode
+from spacy_distsem.text.document import Document
+from spacy_distsem.text.reading import open_corpus
+from spacy_distsem.text.terms import TermMatcher
+
+
+def read(text):
+    corpus = open_corpus(Document("a", text)).read()
+    for token, start in zip(corpus.tokens.tolist(), corpus.starts, strict=True):
+        assert text.startswith(token, start)
+    return corpus
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("of ideas.--it is", "of ideas . -- it is"),
+        ("ideas,--such ideas:-- and", "ideas , -- such ideas : -- and"),
+        ("the _idea_--_chooses_ it", "the _ idea _ -- _ chooses _ it"),
+        ('a "hack"—an idea', 'a " hack " — an idea'),
+        (
+            "ideas.[12] Ideas[3] ideas,(4) ideas(5)",
+            "ideas . [ 12 ] Ideas [ 3 ] ideas , ( 4 ) ideas ( 5 )",
+        ),
+        ("lin-3(0) f(2) http://a.org/b--c 1--2", "lin-3(0 ) f(2 ) http://a.org/b--c 1 - -2"),
+    ],
+)
+def test_words_are_freed_from_dashes_and_footnote_marks(text, tokens):
+    assert read(text).tokens.tolist() == tokens.split()
+
+
+def test_terms_are_found_beside_a_dash_but_not_across_it():
+    corpus = read("Of simple ideas.--Ideas[1] are simple,--ideas are.")
+    matches = TermMatcher(["idea", "simple idea"], "en").find(corpus)
+    assert corpus.quote(matches.start, matches.end) == ["simple ideas", "Ideas", "ideas"]
+    assert len(corpus.sentence_offsets) == 3
+
+
+def test_tagging_keeps_spacys_tokens():
+    assert encode([Document("", "ideas.--it")], "en").tokens.tolist() == ["ideas.--it"]
+
+
+def test_a_corpus_keeps_its_own_tokens(tmp_path):
+    (tmp_path / "a.vrt").write_text("<s>\nof\nideas.--it\n</s>\n")
+    assert open_corpus(tmp_path).read().tokens.tolist() == ["of", "ideas.--it"]
