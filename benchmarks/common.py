@@ -1,7 +1,7 @@
 """What the benchmarks share: their arguments, and measuring time and memory."""
 
 import argparse
-import os
+import resource
 import subprocess
 import sys
 import time
@@ -36,10 +36,12 @@ class Cost:
 
 def run_command(*arguments) -> Cost:
     """Run `distsem` in a process of its own, as a user would."""
-    start = time.perf_counter()
     command = [sys.executable, "-m", "spacy_distsem", *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"distsem {arguments[0]} failed")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    # A child inherits its parent's peak memory, so a small process in between measures it.
+    measured = subprocess.check_output([sys.executable, __file__, *command])
+    return Cost(*map(float, measured.split()))
+
+
+if __name__ == "__main__":
+    _, seconds = timed(subprocess.run, sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+    print(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
