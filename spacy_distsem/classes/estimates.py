@@ -109,7 +109,7 @@ def _relatives(word: str, lang: str) -> Iterator[tuple[str, ...]]:
     stems += [shorter for stem in stems for shorter in _stems(stem)]
     # Wikipedia has a name for nearly any four letters, so a stem must be a dictionary word.
     for relatives in [*respelt, *((stem,) for stem in stems), *halves]:
-        if all(map(load_wordnet().polysemy, relatives)):
+        if all(map(load_wordnet().knows, relatives)):
             yield relatives
 
 

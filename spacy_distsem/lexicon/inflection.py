@@ -10,12 +10,15 @@ _DETACHMENTS = {
     "ADV": "",
 }
 _RULES = {pos: [rule.split(":") for rule in rules.split()] for pos, rules in _DETACHMENTS.items()}
+_ENDINGS = {pos: tuple(old for old, _ in rules) for pos, rules in _RULES.items()}
 _DOUBLES = re.compile(r"(qu|[^aeiouy])*y?[aeiou][^aeiouwxy]")
 _CONSONANT_Y = re.compile(r".*[^aeiou]y")
 
 
 def detach_endings(form: str, pos: str) -> list[str]:
     """Every stem that `form` might be an inflection of, real word or not."""
+    if not form.endswith(_ENDINGS[pos]):
+        return []
     return [form[: -len(old)] + new for old, new in _RULES[pos] if form.endswith(old)]
 
 

@@ -51,8 +51,15 @@ class WordNet:
 
     # By form
 
+    def knows(self, form: str) -> bool:
+        """Whether `form` has any synset."""
+        key = _key(form)
+        return key in self._lemma_rows or any(self._morphy(key, pos) for pos in OPEN_CLASSES)
+
     def polysemy(self, form: str) -> int:
         """The number of distinct synsets, as `len(set(nltk.corpus.wordnet.synsets(form)))`."""
+        if not self.knows(form):
+            return 0
         key = _key(form)
         return len(
             {
@@ -208,11 +215,12 @@ class WordNet:
         return slice(self._sense_offsets[cell], self._sense_offsets[cell + 1])
 
     def _lists(self, key: str, pos: str) -> bool:
-        span = self._sense_span(key, pos)
-        return bool(span.stop > span.start)
+        return key in self._lemma_rows and (span := self._sense_span(key, pos)).stop > span.start
 
     def _morphy(self, key: str, pos: str) -> list[str]:
         stems = self._exceptions[pos].get(key) or detach_endings(key, pos)
+        if not stems:
+            return [key] if self._lists(key, pos) else []
         return [stem for stem in dict.fromkeys([key, *stems]) if self._lists(stem, pos)]
 
     def _inflects(self, lemma: str, key: str, pos: str) -> bool:
