@@ -19,7 +19,7 @@ ENTRY_POINT_COST = (
     "import spacy, time; start = time.perf_counter(); import spacy_distsem.pipeline.factories; "
     "print(time.perf_counter() - start)"
 )
-TERMS = ["singular term", "general term", "idea", "noun", "physical object", "definite article"]
+TERMS = ["gene expression", "amino acid", "cell", "control group", "wild type", "patient"]
 
 
 def start_up():

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 
+from spacy.strings import StringStore
 from spacy.tokens import Doc, Span
 from spacy.vectors import Vectors
 
@@ -51,13 +52,17 @@ def merge_terms(docs: Sequence[Doc], matcher: TermMatcher, norms: Sequence[str])
 def _without_vectors(doc: Doc, spans: list[Span]) -> Iterator[None]:
     """spaCy would store the parts' mean as the term's vector, where it would pass for learned."""
     vectors = doc.vocab.vectors
-    if vectors.shape[1]:
-        for span in spans:
-            doc.vocab[span.text]  # a new word is given its row in the table when first seen
-        doc.vocab.vectors = Vectors()
+    if not vectors.shape[1]:
+        yield
+        return
+    for span in spans:
+        doc.vocab[span.text]  # a new word is given its row in the table when first seen
+    doc.vocab.vectors = Vectors()
     try:
         yield
     finally:
+        # The vocabulary has these strings already, and would go through them all again.
+        vectors.strings = StringStore()
         doc.vocab.vectors = vectors
 
 
