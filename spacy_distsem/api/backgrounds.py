@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, cast, get_args
 
 from spacy_distsem.defaults import LANG, PRESET, Preset
-from spacy_distsem.defaults.terms import METHOD, FewShotMethod
+from spacy_distsem.defaults.terms import METHOD, FewShotMethod, TunedMethod
 from spacy_distsem.errors import DistsemError, require_at_least, require_choice
 from spacy_distsem.terms.alacarte import fit_alacarte
 from spacy_distsem.terms.background import Background
@@ -22,9 +22,12 @@ def choose_method(
     """The method, which saved settings may name, and its checked settings."""
     tuned_for, given = (None, {}) if params is None else read_params(params)
     if method and tuned_for and method != tuned_for:
+        remedy = f"leave out --params, as {method} has no settings"
+        if method in get_args(TunedMethod):
+            remedy = f"make others with `distsem tune --method {method}`"
         raise DistsemError(
             f"The settings in --params are for {tuned_for}, not {method}. Leave out --method, or "
-            f"tune {method}."
+            f"{remedy}."
         )
     chosen = method or tuned_for or METHOD
     require_choice("method", chosen, choices)
@@ -39,6 +42,20 @@ def open_background(source: SpaceSource, lang: str | None, method: str) -> Backg
     if method == "nonce2vec":
         _ = background.output_weights
     return background
+
+
+def open_map_corpus(
+    source: CorpusSource | None, background: Background, method: str, encoding: str | None
+) -> CorpusReader | None:
+    """The corpus for the à la carte map, if one was given to a method that uses the map."""
+    if source is None:
+        return None
+    if method not in ("blend", "alacarte"):
+        raise DistsemError(
+            f"The method {method} uses no à la carte map. Leave out --map-corpus, or choose the "
+            "method blend or alacarte."
+        )
+    return open_corpus(source, lang=background.lang, encoding=encoding)
 
 
 def with_alacarte(
@@ -61,6 +78,7 @@ def open_learner(
     method: str | None,
     params: ParamsSource | None,
     map_corpus: CorpusSource | None,
+    encoding: str | None,
     seed: int,
 ) -> tuple[Learner, list[str]]:
     """A learner for the benchmarks that bring their own sentences, and doubts about its inputs."""
@@ -68,8 +86,7 @@ def open_learner(
     chosen, given = choose_method(method, params, get_args(FewShotMethod))
     background = open_background(space, None, chosen)
     doubts = []
-    if map_corpus is not None:
-        reader = open_corpus(map_corpus, lang=background.lang)
+    if (reader := open_map_corpus(map_corpus, background, chosen, encoding)) is not None:
         doubts = reader.doubts
         background = with_alacarte(background, reader, background.space.preset or PRESET, seed)
     if chosen == "alacarte" and background.space.alacarte is None:

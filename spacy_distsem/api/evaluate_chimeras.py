@@ -6,6 +6,7 @@ import pandas as pd
 
 from spacy_distsem.api.backgrounds import open_learner
 from spacy_distsem.api.inputs import check_output, input_hashes, name_of
+from spacy_distsem.api.intervals import interval_text, mean_interval
 from spacy_distsem.api.result import Result
 from spacy_distsem.api.spaces import space_paths
 from spacy_distsem.defaults import SEED
@@ -44,7 +45,7 @@ def evaluate_chimeras(
     inputs = [space_paths(space), data, params, map_corpus]
     check_output(output, *inputs)
     chimeras = read_chimeras(data, encoding=encoding)
-    learner, doubts = open_learner(space, method, params, map_corpus, seed)
+    learner, doubts = open_learner(space, method, params, map_corpus, encoding, seed)
     loaded = learner.background.space
     vectors = learn_items(learner, chimeras, named=False)
     table = pd.DataFrame(
@@ -60,8 +61,7 @@ def evaluate_chimeras(
             f"None of the {counted(len(table), 'chimera')} in {data} has three probes that the "
             "space knows. Give another space, or other data."
         )
-    rho, margin = scored.mean(), 1.96 * scored.std() / len(scored) ** 0.5
-    low, high = max(rho - margin, -1), min(rho + margin, 1)
+    rho, low, high = mean_interval(scored, lowest=-1)
     unknown = sorted({probe for each in chimeras for probe in each.probes if probe not in loaded})
     if unknown:
         doubts.append(f"Skipped the probes not in the space: {listed(unknown)}.")
@@ -69,8 +69,9 @@ def evaluate_chimeras(
         command="evaluate chimeras",
         value=table,
         summary=[
-            f"{learner.method}: mean Spearman's rho {rho:.3f} (95% interval {low:.3f} to "
-            f"{high:.3f}) on {len(scored):,} of {counted(len(table), 'chimera')}."
+            f"{learner.method}: mean Spearman's rho {rho:.3f} "
+            f"({interval_text(low, high, 'chimeras')}) on {len(scored):,} of "
+            f"{counted(len(table), 'chimera')}."
         ],
         doubts=doubts,
         figures={"spearman": rho, "low": low, "high": high}

@@ -6,6 +6,7 @@ import pandas as pd
 
 from spacy_distsem.api.backgrounds import open_learner
 from spacy_distsem.api.inputs import check_output, input_hashes, name_of
+from spacy_distsem.api.intervals import interval_text, mean_interval
 from spacy_distsem.api.result import Result
 from spacy_distsem.api.spaces import space_paths
 from spacy_distsem.defaults import SEED
@@ -42,7 +43,7 @@ def evaluate_definitions(
     inputs = [space_paths(space), data, params, map_corpus]
     check_output(output, *inputs)
     given = read_definitions(data, encoding=encoding)
-    learner, doubts = open_learner(space, method, params, map_corpus, seed)
+    learner, doubts = open_learner(space, method, params, map_corpus, encoding, seed)
     loaded = learner.background.space
     known = [definition for definition in given if definition.word in loaded]
     unknown = [definition.word for definition in given if definition.word not in loaded]
@@ -54,9 +55,8 @@ def evaluate_definitions(
     words = [definition.word for definition in known]
     ranks = ranks_of(loaded, relearn(learner, known), loaded.rows(words))
     table = pd.DataFrame({"word": words, "rank": ranks})
-    reciprocal = 1 / table["rank"]
-    mrr, margin = reciprocal.mean(), 1.96 * reciprocal.std() / len(table) ** 0.5
-    low, high, median = max(mrr - margin, 0), min(mrr + margin, 1), table["rank"].median()
+    mrr, low, high = mean_interval(1 / table["rank"], lowest=0)
+    median = table["rank"].median()
     doubts += [
         "Ranks depend on the space's size, and a space trained on Wikipedia has seen some of these "
         "definitions. Compare methods on one space, not with published figures."
@@ -69,9 +69,9 @@ def evaluate_definitions(
         command="evaluate definitions",
         value=table,
         summary=[
-            f"{learner.method}: mean reciprocal rank {mrr:.3f} (95% interval {low:.3f} to "
-            f"{high:.3f}) on {counted(len(table), 'word')}. The median rank is {median:,.0f} of "
-            f"{len(loaded):,}."
+            f"{learner.method}: mean reciprocal rank {mrr:.3f} "
+            f"({interval_text(low, high, 'words')}) on {counted(len(table), 'word')}. "
+            f"The median rank is {median:,.0f} of {len(loaded):,}."
         ],
         doubts=doubts,
         figures={"mrr": mrr, "low": low, "high": high, "median_rank": median}

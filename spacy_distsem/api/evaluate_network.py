@@ -22,6 +22,7 @@ from spacy_distsem.lexicon.network import Network, read_network
 from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.terms.blend import general_usage
 from spacy_distsem.terms.learned import learned_entry
+from spacy_distsem.terms.register import Neighborhoods
 from spacy_distsem.text.terms import Term
 from spacy_distsem.vectors.health import require_distinct
 from spacy_distsem.vectors.loading import SpaceSource, load_space
@@ -59,7 +60,9 @@ def evaluate_network(
         that estimates), corpus_share. `comparisons` has space, against, difference, low, high.
         `clusters` and `relations` have group, terms, and a column for each space. `terms` has
         space, term, cluster, accuracy, contexts, corpus_share. `neighbors` has space, term, rank,
-        neighbor, cosine, same_cluster, corpus_share. `missing` has space, term, reason.
+        neighbor, cosine, same_cluster, corpus_share, without the corpus's register (see
+        `Neighborhoods`); `neighbors_as_scored` keeps it, as the scores and the paper do.
+        `missing` has space, term, reason.
     """
     sources = named_spaces(space)
     require_at_least(1, min_contexts=min_contexts)
@@ -102,13 +105,14 @@ def evaluate_network(
             "Learn the network's terms first, with `distsem learn --terms NETWORK`."
         )
 
-    cosines = {}
+    cosines, distinctive = {}, {}
     for name, each in spaces.items():
         is_learned = "learned" in each.meta
         rows = each.rows(term.key if is_learned else term.name for term in terms)
         if not is_learned:
             require_distinct(each, rows.tolist())
         cosines[name] = scoring.cosine_matrix(each.vectors[rows])
+        distinctive[name] = Neighborhoods(each).space.vectors[rows[clustered]]
     general, doubts = _general_usage(list(spaces.values()), terms, background)
     if general is not None:
         cosines[BACKGROUND] = scoring.cosine_matrix(general)
@@ -147,7 +151,12 @@ def evaluate_network(
             "clusters": _group_scores(main, renumbered),
             "relations": _group_scores(cosines, relations),
             "terms": by_term,
-            "neighbors": neighbor_table(main, related, by_term),
+            "neighbors": neighbor_table(
+                {name: scoring.cosine_matrix(v) for name, v in distinctive.items()},
+                related,
+                by_term,
+            ),
+            "neighbors_as_scored": neighbor_table(main, related, by_term),
             "missing": missing,
         },
         shown=["scores", "comparisons", "clusters", "relations"],

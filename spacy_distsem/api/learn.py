@@ -8,7 +8,12 @@ from typing import cast, get_args
 import numpy as np
 import pandas as pd
 
-from spacy_distsem.api.backgrounds import choose_method, open_background, with_alacarte
+from spacy_distsem.api.backgrounds import (
+    choose_method,
+    open_background,
+    open_map_corpus,
+    with_alacarte,
+)
 from spacy_distsem.api.inputs import check_output, input_hashes, name_of
 from spacy_distsem.api.result import Result
 from spacy_distsem.api.spaces import space_paths
@@ -26,11 +31,11 @@ from spacy_distsem.terms.learned import describe, with_terms
 from spacy_distsem.terms.learners import LearnedTerm, Learner, movement
 from spacy_distsem.terms.nonce2vec import NonceSettings
 from spacy_distsem.terms.parameters import ParamsSource
+from spacy_distsem.terms.register import RANKED_APART, Neighborhoods, describe_register
 from spacy_distsem.text.reading import CorpusSource, open_corpus
 from spacy_distsem.text.terms import Term, TermMatcher
 from spacy_distsem.vectors.health import require_usable
 from spacy_distsem.vectors.loading import SpaceSource
-from spacy_distsem.vectors.nearest import nearest
 from spacy_distsem.vectors.space import Space, unit_rows
 from spacy_distsem.wording import counted, listed
 
@@ -39,6 +44,7 @@ _FEW_CONTEXTS = 10
 _UNSTABLE = 0.5
 _MOST_NAMED = 50
 _MOST_WITH_NEIGHBORS = 300
+_NEIGHBORS = 5
 _ALIGNED_WORDS = 5_000
 
 
@@ -73,7 +79,8 @@ def learn(
     Returns:
         In `value`: the background with the learned terms in it. The table `terms` has term,
         contexts (in the corpus), used, corpus_share, stability, moved (see `LearnedTerm`), and
-        for up to 300 terms their nearest words. The figure `not_found` lists the other terms.
+        for up to 300 terms nearest (words) and nearest_terms (see `Neighborhoods`). The figure
+        `not_found` lists the other terms.
     """
     chosen, given = choose_method(method, params, get_args(Method))
     require_at_least(1, max_contexts=max_contexts)
@@ -81,6 +88,7 @@ def learn(
     background = open_background(space, lang, chosen)
     preset = preset or background.space.preset or PRESET
     reader = open_corpus(corpus, lang=background.lang, encoding=encoding)
+    map_text = open_map_corpus(map_corpus, background, chosen, encoding)
     inputs = [reader.paths, terms, space_paths(space), params, map_corpus]
     check_output(output, corpus, *inputs, folder=True)
     matcher = TermMatcher(read_terms(terms, encoding=encoding), reader.lang)
@@ -117,10 +125,10 @@ def learn(
         )
         used, made = counts, trained
     else:
-        if map_corpus is not None or (chosen == "alacarte" and background.space.alacarte is None):
-            text = reader if map_corpus is None else open_corpus(map_corpus, lang=reader.lang)
-            doubts += text.doubts
+        if map_text is not None or (chosen == "alacarte" and background.space.alacarte is None):
+            text = map_text or reader
             background = with_alacarte(background, text, preset, seed)
+            doubts += text.doubts
         background = replace(background, corpus_words=found.corpus_words)
         learner = Learner(background, cast("FewShotMethod", chosen), NonceSettings(**given), seed)
         given = learner.in_effect()
@@ -132,6 +140,7 @@ def learn(
         learned = {term: learner.learn(term, evidence[term]) for term in steps}
         vectors = {term.key: each.vector for term, each in learned.items()}
         made = with_terms(background, matcher.terms, vectors)
+        made.meta["register"] = describe_register(learner, {t.key: evidence[t] for t in learned})
     if not learned:
         raise DistsemError(
             "The space knows no word in the terms' contexts. Give a --space for this language."
@@ -206,10 +215,13 @@ def _table(
         columns=["term", "contexts", "used", "corpus_share", "stability", "moved"],
     ).round(4)
     if len(learned) <= _MOST_WITH_NEIGHBORS:
-        table["nearest"] = [
-            ", ".join(space.words[row] for row in nearest(space, space.index[term.key], 5)[0])
-            for term in learned
-        ]
+        around, rows = Neighborhoods(space), [space.index[term.key] for term in learned]
+        columns = {"nearest": around.words}
+        if around.ranks_terms:
+            columns["nearest_terms"] = around.terms
+        for column, find in columns.items():
+            found = (find(row, _NEIGHBORS)[0] for row in rows)
+            table[column] = [", ".join(space.words[other] for other in near) for near in found]
     return table
 
 
@@ -227,6 +239,7 @@ def _summary(table: pd.DataFrame, method: str, terms: int, words: int) -> list[s
         sources,
         "Stability is the cosine between two random halves of a term's contexts. Moved is 0 for "
         "general usage, and about 1 for an unrelated meaning.",
+        *[RANKED_APART] * ("nearest_terms" in table),
     ]
 
 

@@ -12,11 +12,12 @@ from spacy_distsem.api.spaces import SpaceSources, learned_notes, named_spaces, 
 from spacy_distsem.defaults import SEED, SPACE
 from spacy_distsem.defaults.vectors import NEIGHBORS, RETRAININGS
 from spacy_distsem.errors import DistsemError, require_at_least
+from spacy_distsem.terms.register import RANKED_APART, Neighborhoods
 from spacy_distsem.text.keys import word_key
 from spacy_distsem.text.reading import CorpusSource, open_corpus
 from spacy_distsem.vectors.health import require_distinct, require_language
 from spacy_distsem.vectors.loading import load_space
-from spacy_distsem.vectors.nearest import nearest, neighbor_map
+from spacy_distsem.vectors.nearest import neighbor_map
 from spacy_distsem.vectors.space import Space
 from spacy_distsem.wording import counted, listed
 
@@ -51,6 +52,8 @@ def neighbors(
         spaces `spaces`, the number that list this neighbour; with `retrain`, `stability`.
         `neighbor_map` (word, space, neighbor, cosine, x, y, z) holds each word and up to 100
         neighbours, placed by PCA of their cosine matrix. `nearest to WORD` is for reading.
+        In a space from `learn`, the learned terms are ranked apart (see `Neighborhoods`), in
+        `learned terms nearest to WORD`: space, rank, term, cosine.
     """
     words = list(dict.fromkeys([words] if isinstance(words, str) else words))
     sources = named_spaces(space)
@@ -70,7 +73,10 @@ def neighbors(
     asked = (key for word in words for split in splits for key in split.get(word_key(word), [word]))
     words = list(dict.fromkeys(asked))
     doubts = [doubt for name, each in spaces.items() for doubt in _doubts(name, each, words)]
-    found = [_look_up(w, name, s, n) for w in words for name, s in spaces.items() if w in s]
+    around = {name: Neighborhoods(each) for name, each in spaces.items()}
+    found = [
+        _look_up(w, name, around[name], n) for w in words for name, s in spaces.items() if w in s
+    ]
     if not found:
         raise DistsemError(f"{' '.join(doubts)} Check the spelling, or give another --space.")
     table, points = (pd.concat(parts, ignore_index=True) for parts in zip(*found, strict=True))
@@ -81,6 +87,8 @@ def neighbors(
     ]
     for each in spaces.values():
         summary += learned_notes(each, [each.words[each.find(w)] for w in words if w in each])
+    terms = _learned_terms(words, around, n)
+    summary += [RANKED_APART] * any(each.is_term.any() for each in around.values())
     if len(spaces) > 1:
         listings = table.groupby(["word", table["neighbor"].map(word_key)])
         table["spaces"] = listings["space"].transform("nunique")
@@ -92,6 +100,7 @@ def neighbors(
     if corpus is not None:
         from spacy_distsem.training.stability import neighbor_stability
 
+        doubts += corpus.doubts
         for name, each in spaces.items():
             keys = {word: each.words[each.find(word)] for word in words if word in each}
             shares = neighbor_stability(
@@ -107,6 +116,7 @@ def neighbors(
         )
     if plot is not None:
         save_neighbor_plot(points, Path(plot))
+    readable = _for_reading(table, len(spaces)) | terms
     return Result(
         command="neighbors",
         value=table,
@@ -115,8 +125,8 @@ def neighbors(
         figures={
             "unknown": [word for word in words if all(word not in s for s in spaces.values())]
         },
-        tables={"neighbors": table, "neighbor_map": points, **_for_reading(table, len(spaces))},
-        shown=list(_for_reading(table, len(spaces))),
+        tables={"neighbors": table, "neighbor_map": points, **readable},
+        shown=list(readable),
         settings={"spaces": list(spaces), "n": n}
         | ({"runs": runs, "seed": seed} if corpus else {}),
         inputs=input_hashes(*inputs),
@@ -124,10 +134,13 @@ def neighbors(
     ).keep_as(output)
 
 
-def _look_up(word: str, name: str, space: Space, n: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _look_up(
+    word: str, name: str, around: Neighborhoods, n: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """One word's neighbours, and its map."""
+    space = around.space
     row = space.find(word)
-    rows, cosines = nearest(space, row, n)
+    rows, cosines = around.words(row, n)
     others = [space.words[other] for other in rows]
     ranks = range(1, len(rows) + 1)
     rounded = cosines.astype(float).round(6)
@@ -137,6 +150,24 @@ def _look_up(word: str, name: str, space: Space, n: int) -> tuple[pd.DataFrame, 
     points = points.head(1 + _MOST_ON_MAP)
     points[["x", "y", "z"]] = neighbor_map(space, [row, *rows[:_MOST_ON_MAP]]).round(4)
     return table, points
+
+
+def _learned_terms(
+    words: list[str], spaces: dict[str, Neighborhoods], n: int
+) -> dict[str, pd.DataFrame]:
+    """For each word that is a learned term, the other terms that are nearest to it."""
+    tables = {}
+    for word in words:
+        rows = [
+            (name, rank, around.space.words[other], round(float(cosine), 6))
+            for name, around in spaces.items()
+            if (row := around.saved.find(word)) >= 0 and around.is_term[row]
+            for rank, (other, cosine) in enumerate(zip(*around.terms(row, n), strict=True), 1)
+        ]
+        if rows:
+            columns = ["space", "rank", "term", "cosine"]
+            tables[f"learned terms nearest to {word}"] = pd.DataFrame(rows, columns=columns)
+    return tables
 
 
 def _doubts(name: str, space: Space, words: list[str]) -> list[str]:

@@ -1,10 +1,9 @@
 """What `evaluate network` found, in plain words and as neighbours to read."""
 
-import math
-
 import numpy as np
 import pandas as pd
 
+from spacy_distsem.api.intervals import interval_text
 from spacy_distsem.coded import Mask, Vectors
 
 BACKGROUND, NAMES, RANDOM = "background alone", "shared words", "random"
@@ -67,6 +66,4 @@ def verdicts(
 
 
 def _interval(row: dict[object, float], form: str) -> str:
-    if math.isnan(row["low"]):
-        return "too few terms for an interval"
-    return f"95% interval {row['low']:{form}} to {row['high']:{form}}"
+    return interval_text(row["low"], row["high"], "terms", form)

@@ -35,6 +35,8 @@ from spacy_distsem.wording import counted, listed
 _SAMPLES = 3
 _SECONDS_A_CONTEXT = {"nonce2vec": 1.2e-5, "word2vec": 2e-4}
 _TELLING_GAP = 0.1
+# Over the root of the number of terms, this is more than `recovery` reaches on scrambled text.
+_CHANCE_RECOVERY = 0.12
 
 
 def tune(
@@ -143,7 +145,11 @@ def tune(
     table = table.reset_index(drop=True)
     counts = np.bincount(found.term, minlength=len(matcher.terms))
     rare = [t.name for t, n in zip(matcher.terms, counts, strict=True) if n < pseudo.size]
+    recovered = table["recovery"][0]
     doubts = {
+        f"The winner recovers next to nothing of what the terms mean ({recovered:.3f}, where "
+        "chance is 0), so its lead may be luck. Tune on more terms and contexts, or on a wider "
+        "--grid.": recovered < _CHANCE_RECOVERY / len(pseudo.terms) ** 0.5,
         f"Too few terms have {contexts} contexts, so each has {pseudo.size}. Settings that suit "
         "so few may not suit more.": pseudo.size < contexts - 1,
         f"The terms make only {counted(len(pseudo.pairs), 'pair')}.": len(pseudo.pairs) < pairs,

@@ -7,6 +7,7 @@ from typer import Option
 
 from spacy_distsem.defaults import Preset
 from spacy_distsem.defaults.terms import METHOD, FewShotMethod
+from spacy_distsem.errors import DistsemError
 
 METHOD_SHOWN = f"that of --params, or {METHOD}"
 
@@ -28,3 +29,16 @@ OwnPresetOption = Annotated[
         show_default="the space's",
     ),
 ]
+
+
+def _refuse_method(method: str | None) -> None:
+    if method is not None:
+        raise DistsemError(
+            "This evaluation scores a finished space and learns nothing, so --method cannot "
+            "change it. Leave it out. To compare methods, make a space with each, by `distsem "
+            "train --method` or `distsem learn --method`, and give all the spaces here."
+        )
+
+
+# Ignoring it would let one space's score pass for each method's.
+NoMethodOption = Annotated[str | None, Option("--method", hidden=True, callback=_refuse_method)]

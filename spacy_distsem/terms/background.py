@@ -145,10 +145,15 @@ class Background:
         return self._usual_weights @ self.space.vectors
 
     @cached_property
+    def corpus_counts(self) -> NDArray[np.float64]:
+        """`corpus_words` for each row."""
+        rows, counts = self.space.rows(self.corpus_words), np.array([*self.corpus_words.values()])
+        return np.bincount(rows[rows >= 0], counts[rows >= 0], len(self.space)).astype(float)
+
+    @cached_property
     def _expected_weights(self) -> Vectors:
         """Up to halfway from the usual context words to those of the corpus at large."""
-        rows, counts = self.space.rows(self.corpus_words), np.array([*self.corpus_words.values()])
-        counts = np.bincount(rows[rows >= 0], counts[rows >= 0], len(self.space))
+        counts = self.corpus_counts
         share = _REGISTER_SHARE * counts.sum() / (counts.sum() + _REGISTER_WORDS)
         own = counts * self.weights / (counts @ self.weights or 1)
         weights: Vectors = ((1 - share) * self._usual_weights + share * own).astype(np.float32)

@@ -47,6 +47,17 @@ def test_learned_terms_are_told_from_general_usage():
     assert not result.doubts
 
 
+def test_retraining_names_the_files_left_out(distsem, tmp_path, lee_corpus):
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts" / "news.txt").write_text(lee_corpus.read_text()[:60_000])
+    (tmp_path / "texts" / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n")
+    assert distsem("train", "texts", "--dim", 16, "-o", "own").code == 0
+    run = distsem(
+        "neighbors", "police", "--space", "own", "--retrain", "texts", "--runs", 2, "--json"
+    )
+    assert "photo.png" in " ".join(run.json["doubts"])
+
+
 def test_the_plot_names_the_neighbours(distsem, tmp_path):
     assert distsem("neighbors", "violin", "--plot", "map.svg").code == 0
     assert "cello" in (tmp_path / "map.svg").read_text()

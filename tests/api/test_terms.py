@@ -6,9 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from spacy_distsem import DistsemError, Document, Space, learn, load_space, tune
+from spacy_distsem import (
+    DistsemError,
+    Document,
+    Space,
+    evaluate_network,
+    learn,
+    load_space,
+    neighbors,
+    tune,
+)
 from spacy_distsem.evaluation import definitions, tuning
 from spacy_distsem.terms.background import Background
 from spacy_distsem.terms.learners import Learner
@@ -24,6 +34,11 @@ NETWORK = {
     "work": ["union", "worker", "employee", "job", "zymurgy"],
 }
 TUNING = ["police", "government", "minister", "fire", "company", "attack"]
+TOPICS = {
+    **dict.fromkeys(["wug", "dax"], ("violin", "piano", "orchestra", "flute")),
+    **dict.fromkeys(["blick", "toma"], ("protein", "enzyme", "molecule", "acid")),
+    **dict.fromkeys(["zav", "fep"], ("bishop", "priest", "church", "clergy")),
+}
 
 
 @pytest.fixture(scope="module")
@@ -118,7 +133,9 @@ def test_plain_vectors_serve_all_methods_but_nonce2vec(news, small):
         ({"method": "nonce2vec", "params": {"learning_rate": 100}}, "learning_rate is 100"),
         ({"method": "nonce2vec", "params": {"alpha": 1}}, "Unknown nonce2vec setting 'alpha'"),
         ({"method": "nonce2vec", "params": {"window": "5"}}, "whole number"),
-        ({"method": "blend", "params": {"method": "nonce2vec"}}, "are for nonce2vec"),
+        ({"method": "blend", "params": {"method": "nonce2vec"}}, "or leave out --params"),
+        ({"method": "word2vec", "params": {"method": "nonce2vec"}}, "tune --method word2vec"),
+        ({"method": "additive", "map_corpus": "large"}, "uses no à la carte map"),
         ({"params": {"window": 5}}, "blend has no settings"),
     ],
 )
@@ -197,3 +214,102 @@ def test_definitions_and_chimeras_have_known_answers(distsem):
     assert (found["mrr"], found["unknown"]) == ((1 / 2 + 1 / 4) / 2, ["ee"])
     assert distsem("evaluate", "chimeras", *options, "c.txt").json["spearman"] == pytest.approx(0.5)
     assert "d.txt, line 2" in distsem("evaluate", "chimeras", *options, "d.txt").err
+
+
+def test_one_item_has_no_interval(distsem):
+    Path("d.txt").write_text("violin\tthe ___ is a string instrument\n")
+    Path("c.txt").write_text("1\tshe plays the ___\tcello,drum,cow\t3,2,1\n")
+    for name, data in (("definitions", "d.txt"), ("chimeras", "c.txt")):
+        found = distsem("evaluate", name, "en", "--data", data, "--json").json
+        assert "for an interval" in found["summary"][0]
+        assert found["low"] is found["high"] is None
+
+
+@pytest.mark.parametrize("name", ["similarity", "analogy"])
+def test_a_finished_space_takes_no_method(distsem, name):
+    run = distsem("evaluate", name, "en", "--data", "pairs.txt", "--method", "blend")
+    assert run.code == 1 and "make a space with each" in run.err
+
+
+def test_tuning_on_scrambled_text_is_doubted(news, small):
+    words = news[0].text.split()
+    np.random.default_rng(0).shuffle(words)
+    for corpus, is_doubted in ((news, False), ([Document("a", " ".join(words))], True)):
+        result = tune(corpus, terms=TUNING, space=small, trials=4, processes=1)
+        assert any("next to nothing" in doubt for doubt in result.doubts) == is_doubted
+
+
+def test_a_dask_cluster_tunes_alike(news, small, tmp_path):
+    from distributed import LocalCluster
+
+    options = {"terms": TUNING, "space": small, "trials": 3, "contexts": 10}
+    with LocalCluster(
+        n_workers=1,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        local_directory=str(tmp_path),
+    ) as cluster:
+        remote = tune(news, scheduler=cluster.scheduler_address, **options)
+        assert cluster.scheduler.n_tasks >= 3
+    assert remote.tables["trials"].equals(tune(news, processes=1, **options).tables["trials"])
+
+
+def test_the_map_is_fitted_on_a_separate_corpus(distsem, lee_corpus, small):
+    plain = Space(small.words, small.vectors[:, :64].copy())
+    plain.save("plain")
+    Path("large").mkdir()
+    Path("large/news.txt").write_text(lee_corpus.read_text())
+    Path("large/photo.png").write_bytes(b"\x89PNG\r\n\x1a\n")
+    Path("own.txt").write_text("The wug arrested and charged two suspects.")
+    Path("terms.txt").write_text("wug")
+    Path("d.txt").write_text("police\tthe ___ arrested and charged two suspects\n")
+    options = ("--method", "alacarte", "--map-corpus", "large", "--json")
+    for command in (
+        ("learn", "own.txt", "--terms", "terms.txt", "--space", "plain", "-o", "out"),
+        ("evaluate", "definitions", "plain", "--data", "d.txt"),
+    ):
+        assert "--map-corpus" in distsem(*command, *options[:2]).err
+        assert "photo.png" in " ".join(distsem(*command, *options).json["doubts"])
+    wug = unit_rows(load_space("out")["wug"])
+    assert wug @ unit_rows(plain["police"]) > wug @ unit_rows(plain["violin"])
+
+
+@pytest.fixture(scope="module")
+def two_topics(lee_corpus):
+    """Unrelated terms in sentences that are mostly one register: that of cricket reports."""
+    stories = [line for line in lee_corpus.read_text().splitlines() if "wicket" in line]
+    register, random = re.findall("[a-z]+", " ".join(stories).lower()), np.random.default_rng(0)
+    sentences = [
+        " ".join(
+            [*random.choice(register, 12), term, random.choice(own), *random.choice(register, 9)]
+        )
+        for term, own in TOPICS.items()
+        for _ in range(600)
+    ]
+    return [Document("a", ".\n\n".join(sentences))]
+
+
+@pytest.mark.parametrize("method", ["blend", "nonce2vec", "alacarte", "additive"])
+def test_neighbours_are_not_the_corpus_register(two_topics, small, method):
+    result = learn(two_topics, terms=list(TOPICS), space=small, method=method)
+    table = result.tables["terms"].set_index("term")
+    for term, twin in (("wug", "dax"), ("blick", "toma"), ("zav", "fep")):
+        near = table["nearest"][term].split(", ")
+        assert not set(near) & set(TOPICS)
+        for word in near:
+            topic, cricket = small.unit[small.rows([TOPICS[term][0], "cricket"])] @ small[word]
+            assert topic > cricket
+        assert table["nearest_terms"][term].startswith(twin)
+        found = neighbors(term, space=result.value, n=5)
+        assert found.value["neighbor"].tolist() == near
+        others = found.tables[f"learned terms nearest to {term}"]
+        assert ", ".join(others["term"]) == table["nearest_terms"][term]
+
+    network = pd.DataFrame({"term": list(TOPICS), "cluster": list("aabbcc")})
+    scored = evaluate_network(result.value, network=network).tables
+    apart, as_scored = (
+        scored[name].query("not same_cluster")["cosine"].mean()
+        for name in ("neighbors", "neighbors_as_scored")
+    )
+    assert apart < min(as_scored, 0.3)

@@ -7,6 +7,7 @@ from typer import Option
 
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
+from spacy_distsem.cli.term_options import NoMethodOption
 from spacy_distsem.defaults.vectors import ANALOGY_VOCABULARY
 
 
@@ -16,6 +17,7 @@ def evaluate_analogy(
     vocabulary: Annotated[
         int, Option(help="Use only so many of the commonest words.")
     ] = ANALOGY_VOCABULARY,
+    _method: NoMethodOption = None,
     output: options.RecordOption = None,
     encoding: options.EncodingOption = None,
     as_json: options.JsonOption = False,

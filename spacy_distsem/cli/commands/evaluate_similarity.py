@@ -7,11 +7,13 @@ from typer import Option
 
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
+from spacy_distsem.cli.term_options import NoMethodOption
 
 
 def evaluate_similarity(
     spaces: options.SpacesArgument,
     data: Annotated[Path, Option(help="Two words and a rating on each line.")],
+    _method: NoMethodOption = None,
     output: options.RecordOption = None,
     encoding: options.EncodingOption = None,
     as_json: options.JsonOption = False,
