@@ -73,7 +73,7 @@ def _display(steps: Iterable[Any], description: str, total: int | None) -> Itera
     reported = time.monotonic()
     for done, step in enumerate(steps):
         if time.monotonic() - reported > _SECONDS_BETWEEN_LINES:
-            typer.echo(f"{description}: {done}{f' of {total}' if total else ''}", err=True)
+            typer.echo(f"{description}: step {done}{f' of {total}' if total else ''}", err=True)
             reported = time.monotonic()
         yield step
 
