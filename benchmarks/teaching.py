@@ -3,14 +3,17 @@
 python benchmarks/teaching.py --data DIR [few] [suggested] [all] [encoder] [supersenses]
 """
 
+from dataclasses import replace
+
 import numpy as np
 from common import argument_parser, timed
 
-from spacy_distsem.classes.calibration import calibration_error
+from spacy_distsem.classes.calibration import calibration_error, fit_calibration
 from spacy_distsem.classes.lexicon_classes import supersense_classes
 from spacy_distsem.classes.teach import teach_classes
 from spacy_distsem.classes.teach_suggestions import lottery, random_sample, suggest
 from spacy_distsem.defaults.teaching import SUGGESTIONS
+from spacy_distsem.lexicon.tagger import pos_shares
 from spacy_distsem.tables.concordance import read_concordance
 from spacy_distsem.tables.reading import read_table
 from spacy_distsem.text.uses import uses_from_rows
@@ -31,6 +34,22 @@ def score(classes, uses, labels):
     tags = classes.tag(uses)
     right = np.array(tags.labels.tolist()) == labels
     return right.mean(), calibration_error(np.nan_to_num(tags.confidence), right)
+
+
+def wordnet_names(labels):
+    """STREUSLE writes noun.food as n.FOOD, and noun.object as n.NATURALOBJECT."""
+    kinds = {"n": "noun", "v": "verb"}
+    return np.array([kinds[tag[0]] + tag[1:].lower().replace("natural", "") for tag in labels])
+
+
+def fit_correction(classes, uses, labels):
+    """Calibrate a lexicon's confidence, on the rows whose part of speech it surely covers."""
+    shares = pos_shares(uses, english=True)
+    reading = replace(classes, correction=None).read(uses, shares)
+    right = np.array(classes.labels)[reading.chances.argmax(axis=1)] == labels
+    rows = (shares @ classes.covered > 0.95) & reading.chances.any(axis=1)
+    unchanged = np.array([0, 1, 0], np.float32)
+    return fit_calibration(reading.chances[rows], reading.listed[rows], right[rows], unchanged)
 
 
 def main():
@@ -86,10 +105,10 @@ def main():
         show("200 random rows, encoder", from_random, 200, encoder=load_encoder())
         show("all rows, encoder", from_random, len(train), samples=1, encoder=load_encoder())
     if "supersenses" in arguments.parts:
-        # STREUSLE writes noun.food as n.FOOD, and noun.object as n.NATURALOBJECT.
-        kinds = {"n": "noun", "v": "verb"}
-        names = [kinds[tag[0]] + tag[1:].lower().replace("natural", "") for tag in dev[1]]
-        accuracy, error = score(supersense_classes(space), dev[0], np.array(names))
+        classes = supersense_classes(space)
+        correction = fit_correction(classes, train, wordnet_names(labels))
+        print(f"correction that fits the training rows: {correction.round(2)}")
+        accuracy, error = score(classes, dev[0], wordnet_names(dev[1]))
         print(f"--classes supersenses: accuracy {accuracy:.3f}, calibration error {error:.3f}")
 
 

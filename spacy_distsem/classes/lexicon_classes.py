@@ -20,7 +20,8 @@ from spacy_distsem.classes.use_vectors import (
 from spacy_distsem.coded import Coded, Ids, Mask, Positions, Vectors
 from spacy_distsem.defaults import LANG, SEED
 from spacy_distsem.lexicon.lookup import ANY_POS, Lookup
-from spacy_distsem.lexicon.semantic import TEMPLATE, Lexicon, supersense_lexicon
+from spacy_distsem.lexicon.semantic import TEMPLATE, Lexicon
+from spacy_distsem.lexicon.supersenses import supersense_lexicon
 from spacy_distsem.lexicon.tagger import TAG_COLUMNS, pos_shares
 from spacy_distsem.lexicon.wordnet import OPEN_CLASSES, load_wordnet
 from spacy_distsem.storage import Bundle
@@ -33,6 +34,8 @@ from spacy_distsem.vectors.space import Space, unit_rows
 METHOD = "lexicon"
 # How often the right label is among those listed for the word; see docs/teaching.md.
 _LISTED_RIGHT = 0.88
+# `benchmarks/teaching.py supersenses` fits these on STREUSLE's training rows.
+_SUPERSENSE_CORRECTION = np.array([-0.31, 0.88, -0.34], np.float32)
 _CONTEXT_WEIGHT = 5
 _WORD_WEIGHT = 6
 _GRAMMAR_WEIGHT = 30
@@ -64,6 +67,7 @@ class LexiconClasses(Classes):
     Attributes:
         calibration: Turns the neighbours' vote on an unlisted word into a probability.
         extension_accuracy: How often that vote gives a listed word its first label.
+        correction: Calibrates every confidence, for a lexicon that was tried on coded text.
     """
 
     lexicon: Lexicon
@@ -71,6 +75,7 @@ class LexiconClasses(Classes):
     lang: str = LANG
     calibration: Vectors | None = None
     extension_accuracy: float | None = None
+    correction: Vectors | None = None
 
     @property
     def labels(self) -> list[str]:
@@ -99,7 +104,9 @@ class LexiconClasses(Classes):
         weights = self._lookup.weights(uses, shares)
         listed = np.diff(weights.indptr) > 0
         cover = np.where(shares.any(axis=1), shares @ self.covered, 1)
-        cover[weights @ self._lookup.unconditional > 0] = 1
+        cover[weights @ (self._lookup.columns == ANY_POS) > 0] = 1
+        # In running text *hot* shares the class of *hot dog*. A table's row is about its own node.
+        cover[(weights @ self._lookup.multiword > 0) & (text | (uses.end - uses.start > 1))] = 1
         wanted = cover >= (_TEXT_COVER if text else _ROW_COVER)
         if text and self.lang != "en":
             wanted &= listed | shares.any(axis=1) | content_words(uses, self.lang)
@@ -121,6 +128,8 @@ class LexiconClasses(Classes):
         chances[rest], entries[rest] = self._extend(
             uses.nodes.ids[rest], vectors[rest], shares[rest]
         )
+        if self.correction is not None:
+            chances = calibrated(chances, listed, self.correction)
         chances *= np.where(wanted, cover, 0).astype(np.float32)[:, None]
         return Reading(chances, np.where(wanted, entries, -1), listed & wanted)
 
@@ -238,7 +247,10 @@ class LexiconClasses(Classes):
         assert self.calibration is not None
         meta = {"method": METHOD, "lang": self.lang, "extension_accuracy": self.extension_accuracy}
         parts = {"lexicon": self.lexicon.to_bundle(), "space": space_to_bundle(self.space)}
-        return Bundle(KIND, meta, {"calibration": self.calibration}, parts)
+        arrays = {"calibration": self.calibration}
+        if self.correction is not None:
+            arrays["correction"] = self.correction
+        return Bundle(KIND, meta, arrays, parts)
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> "LexiconClasses":
@@ -249,6 +261,7 @@ class LexiconClasses(Classes):
             bundle.meta["lang"],
             bundle.arrays["calibration"],
             bundle.meta["extension_accuracy"],
+            bundle.arrays.get("correction"),
         )
 
 
@@ -264,4 +277,6 @@ def lexicon_classes(
 
 def supersense_classes(space: Space) -> LexiconClasses:
     """WordNet's 26 noun and 15 verb supersenses, for English."""
-    return lexicon_classes(supersense_lexicon(), space)
+    classes = lexicon_classes(supersense_lexicon(), space)
+    classes.correction = _SUPERSENSE_CORRECTION
+    return classes

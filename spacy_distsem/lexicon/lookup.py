@@ -42,15 +42,13 @@ class Lookup:
 
     Attributes:
         columns: Each entry's part of speech, as its column in `pos_shares`, or `ANY_POS`.
-        unconditional: The entries that hold whatever a token's own part of speech: those without
-            one, and those of several words.
+        multiword: Which entries have several words.
     """
 
     def __init__(self, lexicon: Lexicon, *, english: bool) -> None:
         self._lexicon, self._english = lexicon, english
         self.columns = np.array([TAG_COLUMNS.get(pos, ANY_POS) for pos in lexicon.pos])
-        several = [" " in word or "-" in word for word in lexicon.words]
-        self.unconditional = (self.columns == ANY_POS) | several
+        self.multiword = np.array([" " in word or "-" in word for word in lexicon.words])
         self._entries: dict[str, list[int]] = {}
         for entry, (word, pos) in enumerate(zip(lexicon.words, lexicon.pos, strict=True)):
             if pos != TEMPLATE:
@@ -108,10 +106,12 @@ class Lookup:
             return [lemma for pos in tags for lemma in load_wordnet().lemmas(key, pos)]
 
         entries = enumerate(zip(self._lexicon.words, self._lexicon.pos, strict=True))
+        node_only = set(self._lexicon.node_only)
         return TemplateMatcher(
             (
                 (entry, template)
                 for entry, (word, pos) in entries
+                if entry not in node_only
                 for template in (
                     parse_template(word) if pos == TEMPLATE else plain_template(word, pos)
                 )

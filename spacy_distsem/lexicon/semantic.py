@@ -1,8 +1,8 @@
-"""Semantic lexicons: a plain word,label table, the USAS formats, and WordNet's supersenses."""
+"""Semantic lexicons: a plain word,label table, and the USAS formats."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,6 @@ from scipy.sparse import csr_array
 from spacy_distsem.coded import number, numbering, offsets_of
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.lexicon.templates import parse_template
-from spacy_distsem.lexicon.wordnet import load_wordnet
 from spacy_distsem.storage import Bundle
 from spacy_distsem.tables.reading import TableSource, read_table
 from spacy_distsem.tables.table import Table
@@ -35,6 +34,7 @@ class Entry(NamedTuple):
     pos: str
     weights: dict[str, float]
     listed: str = ""
+    node_only: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,7 @@ class Lexicon:
     Attributes:
         listed: Each entry's tags as the lexicon writes them, where `labels` would not show that.
         shares: Shape (entries, labels): how likely each label is, out of context.
+        node_only: Multiword entries that count as a whole node, but are not sought in its context.
     """
 
     labels: list[str]
@@ -51,6 +52,7 @@ class Lexicon:
     pos: list[str]
     listed: list[str]
     shares: csr_array
+    node_only: list[int] = field(default_factory=list)
 
     @classmethod
     def of(cls, entries: Iterable[Entry]) -> "Lexicon":
@@ -61,8 +63,9 @@ class Lexicon:
         values = np.array([w for entry in kept for w in entry.weights.values()], np.float32)
         offsets = offsets_of([len(entry.weights) for entry in kept])
         values /= np.repeat(np.add.reduceat(values, offsets[:-1]), np.diff(offsets))
-        words, pos, _, written = map(list, zip(*kept, strict=True))
-        return cls(list(labels), words, pos, written, csr_array((values, columns, offsets)))
+        words, pos, _, written, node_only = map(list, zip(*kept, strict=True))
+        shares = csr_array((values, columns, offsets))
+        return cls(list(labels), words, pos, written, shares, np.flatnonzero(node_only).tolist())
 
     def __len__(self) -> int:
         return len(self.words)
@@ -77,7 +80,7 @@ class Lexicon:
 
     def to_bundle(self) -> Bundle:
         """The lexicon as it is stored inside classes."""
-        meta = {name: getattr(self, name) for name in ("labels", "words", "pos", "listed")}
+        meta = {name: value for name, value in vars(self).items() if name != "shares"}
         arrays = {name: getattr(self.shares, name) for name in ("data", "indices", "indptr")}
         return Bundle("lexicon", meta, arrays)
 
@@ -108,23 +111,6 @@ def read_lexicons(
             raise DistsemError(f"{table.name} gives no word a label. Add rows like: icy,cold")
         entries += found
     return Lexicon.of(entries), notes
-
-
-def supersense_lexicon() -> Lexicon:
-    """WordNet's nouns and verbs, with their supersenses weighted by SemCor's counts."""
-    wordnet = load_wordnet()
-
-    def entries() -> Iterator[Entry]:
-        for lemma, pos in wordnet.entries():
-            # Most multiword verbs that SemCor never met (*go to*) are literal in running text.
-            if pos == "NOUN" or (pos == "VERB" and (" " not in lemma or wordnet.count(lemma, pos))):
-                weights: dict[str, float] = {}
-                for rank, (synset, count) in enumerate(wordnet.senses(lemma, pos), 1):
-                    label = wordnet.supersense(synset)
-                    weights[label] = weights.get(label, 0) + count + 1 / rank
-                yield Entry(lemma, pos, weights)
-
-    return Lexicon.of(entries())
 
 
 def _ranked(labels: Iterable[str], steepness: float) -> dict[str, float]:
@@ -189,7 +175,7 @@ def _is_vague(entry: str) -> bool:
 
 
 def _usas_entries(table: Table, full_tags: bool, notes: list[str]) -> Iterator[Entry]:
-    column = table.find("mwe_template") or table.find("lemma") or "token"
+    column = table.find("mwe_template", "lemma", "token") or "lemma"
     is_multiword = column == table.find("mwe_template")
     words, tags = table.values(column), table.values("semantic_tags")
     pos = [TEMPLATE] * len(table) if is_multiword else _parts_of_speech(table, notes)

@@ -151,8 +151,37 @@ def test_a_copy_tags_the_same(plain):
     np.testing.assert_array_equal(tag(copy, *rows).confidence, tag(plain, *rows).confidence)
 
 
-def test_supersenses(english):
-    assert tag_text(supersense_classes(english), "A tall teacher was eating ice cream in May.") == {
+@pytest.fixture(scope="module")
+def supersenses(english):
+    return supersense_classes(english)
+
+
+@pytest.mark.parametrize(
+    ("row", "label"),
+    [
+        (("Then she", "saw", "him."), "verb.perception"),
+        (("He closed his", "eyes", "."), "noun.body"),
+        (("We waited ten", "minutes", "."), "noun.time"),
+        (("The", "food", "was good."), "noun.food"),
+        (("We", "went", "to the shop."), "verb.motion"),
+        (("He finally", "kicked the bucket", "."), "verb.change"),
+        (("They", "spilled the beans", "."), "verb.communication"),
+        (("It is a very", "large", "number."), ""),
+    ],
+)
+def test_supersenses_of_rows(supersenses, row, label):
+    assert tag(supersenses, row).labels.tolist() == [label]
+
+
+def test_supersenses_are_calibrated_and_so_is_their_copy(supersenses):
+    rows = [("The", "dentist", "came."), ("We", "went", "to the shop.")]
+    tags = tag(pickle.loads(pickle.dumps(supersenses)), *rows)
+    assert 0.7 < tags.confidence[0] < 0.8
+    np.testing.assert_array_equal(tags.confidence, tag(supersenses, *rows).confidence)
+
+
+def test_supersenses_of_text(supersenses):
+    assert tag_text(supersenses, "A tall teacher was eating ice cream in May.") == {
         "teacher": "noun.person",
         "eating": "verb.consumption",
         "ice": "noun.food",
