@@ -53,6 +53,11 @@ def require_same_language(
     if len(tokens) >= _FEWEST_TOKENS:
         rows = space.rows(tokens)
         known, common = np.mean(rows >= 0), np.mean((rows >= 0) & (rows < _COMMON_WORDS))
+        # An English space knows much simple German or French, from quotations and names.
+        foreign = _known_as_foreign(space, rows[rows >= _COMMON_WORDS]) / len(tokens)
+        varied = len(set(rows[rows >= _COMMON_WORDS])) + (known < 1) >= _FEWEST_UNKNOWN
+        if varied and foreign >= 0.3 and (share := foreign + 1 - known) >= 0.55:
+            raise _error(space, f"{share:.0%} of its running words are unknown or foreign")
         if common >= 0.25:
             return
         distinct = list(dict.fromkeys(tokens))

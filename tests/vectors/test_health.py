@@ -80,3 +80,16 @@ def test_shared_vectors_are_refused_only_for_the_words_that_have_them():
     require_usable(space, ["cat", "Cat", "dog", "wolf"])
     with pytest.raises(DistsemError, match="'good', 'bad' share one"):
         require_usable(space, ["good", "dog"])
+
+
+@pytest.mark.parametrize(
+    "context",
+    [
+        ["Es war im Winter", "Der Mann ist", "Das Bier ist", "Das Kind ist", "und still"] * 2,
+        ["Das ist sehr", "heute"] * 8,
+        ["C'est un", "jour de la vie"] * 8,
+    ],
+)
+def test_simple_foreign_contexts_are_refused_though_the_space_knows_their_words(english, context):
+    with pytest.raises(DistsemError, match="language"):
+        require_usable(english, ["warm", "wild", "hell"], context=context)
