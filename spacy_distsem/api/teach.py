@@ -19,10 +19,12 @@ from spacy_distsem.defaults import LANG, SEED, SPACE
 from spacy_distsem.defaults.teaching import LABEL_COLUMN, SUGGESTIONS
 from spacy_distsem.errors import DistsemError, require_at_least
 from spacy_distsem.lexicon.semantic import TEMPLATE, read_lexicons
-from spacy_distsem.storage import MANIFEST, Bundle
+from spacy_distsem.storage import MANIFEST, Bundle, atomic_folder
+from spacy_distsem.tables.cells import unify
 from spacy_distsem.tables.concordance import read_concordance
 from spacy_distsem.tables.reading import TableSource, read_table
 from spacy_distsem.tables.table import Table
+from spacy_distsem.tables.writing import write_frame
 from spacy_distsem.text.uses import uses_from_rows
 from spacy_distsem.vectors.encoder import load_encoder
 from spacy_distsem.vectors.health import require_usable
@@ -31,6 +33,7 @@ from spacy_distsem.wording import listed
 
 _MISSING = ("NA", "N/A", "#N/A", "NaN", "nan", "<NA>", "None", "null", "NULL")
 _MOST_SUGGESTIONS = 2000
+_LISTS = ("suggestions", "slips")
 
 
 def teach(
@@ -50,6 +53,7 @@ def teach(
     word_column: str | None = None,
     left_column: str | None = None,
     right_column: str | None = None,
+    node_words: int = 1,
 ) -> Result[Classes]:
     """Learn classes from the rows of a table that have a label. `annotate` then fills the rest.
 
@@ -88,7 +92,7 @@ def teach(
     if table is not None:
         expected = [*columns.values(), label_column]
         coded = read_table(table, encoding=encoding, sheet=sheet, expect=expected)
-        rows = read_concordance(coded, node_words=1, **columns)
+        rows = read_concordance(coded, node_words=node_words, **columns)
         labels = _labels(coded, label_column, optional=bool(sources))
     words, notes = None, list[str]()
     if sources:
@@ -115,7 +119,7 @@ def teach(
         uses = uses_from_rows(rows, language)
         teaching = teach_classes(
             uses,
-            labels,
+            unify(labels),
             vectors,
             encoder=None if encoder is None else load_encoder(encoder),
             lexicon=words,
@@ -123,7 +127,7 @@ def teach(
             label_column=coded.find(label_column),
             seed=seed,
         )
-        result = describe_teaching(teaching, uses, coded.lines, suggestions=suggestions)
+        result = describe_teaching(teaching, uses, labels, coded.lines, suggestions=suggestions)
         if len(lost := np.setdiff1d(np.flatnonzero(labels), teaching.rows)):
             lines = listed(map(coded.line, lost))
             notes.append(f"Rows with a label but no word were left out: line {lines}.")
@@ -140,11 +144,28 @@ def teach(
         "lang": language,
         "seed": seed,
         **columns,
+        "node_words": node_words if node_words > 1 else None,
     }
     result.inputs = input_hashes(table, sources, space_paths(space))
     if output is not None:
-        result.value.save(output)
+        _save(result, Path(output))
     return result.keep_with(output)
+
+
+def _save(result: Result[Classes], output: Path) -> None:
+    """Write the classes, and the lists that users work through beside their spreadsheet."""
+    lists = {
+        f"{name}.csv": result.tables[name] for name in _LISTS if len(result.tables.get(name, ()))
+    }
+    with atomic_folder(output) as folder:
+        result.value.write(folder)
+        for name, table in lists.items():
+            write_frame(table.drop(columns="row"), folder / name)
+    if lists:
+        result.summary.append(
+            f"Those rows are in {' and '.join(f'{output.name}/{name}' for name in lists)}. `line` "
+            "is the row's number in your spreadsheet."
+        )
 
 
 def _labels(table: Table, column: str, *, optional: bool) -> list[str]:

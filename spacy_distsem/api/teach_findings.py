@@ -27,9 +27,9 @@ _QUOTED_TOKENS = 8
 
 
 def describe_teaching(
-    teaching: Teaching, uses: Uses, lines: Sequence[int], *, suggestions: int
+    teaching: Teaching, uses: Uses, typed: list[str], lines: Sequence[int], *, suggestions: int
 ) -> Result[Classes]:
-    """Scores, slips and suggestions. `lines` are the uses' lines in the user's file."""
+    """Scores, slips and suggestions. `typed` and `lines` are the uses' labels and lines on file."""
     classes = teaching.classes
     counts = Counter(classes.labels[label] for label in teaching.truth.tolist())
     coded = np.isin(np.arange(len(uses)), teaching.rows)
@@ -42,10 +42,10 @@ def describe_teaching(
     )
     _add_scores(result, teaching, random_sample(order, coded), complete=bool(coded[order].all()))
 
-    slips = find_slips(teaching, uses)
+    slips = find_slips(teaching, uses, typed)
     rows = np.array([slip.row for slip in slips], np.int64)
     result.tables["slips"] = _quote(uses, rows, lines).assign(
-        label=[classes.labels[n] for n in teaching.truth[np.searchsorted(teaching.rows, rows)]],
+        label=[typed[row] for row in rows.tolist()],
         likely=[slip.likely for slip in slips],
         reason=[slip.reason for slip in slips],
     )
@@ -67,6 +67,10 @@ def describe_teaching(
             "ones keep the accuracy estimate fair."
         )
 
+    if merged := sorted({typed[row] for row in teaching.rows.tolist()} - set(classes.labels)):
+        result.doubts.append(
+            f"These labels were learned under their commoner spelling: {listed(map(repr, merged))}."
+        )
     if variants := label_variants(counts):
         pairs = listed(f"{label!r} and {usual!r}" for label, usual in variants.items())
         result.doubts.append(f"These labels look alike, but count as different classes: {pairs}.")

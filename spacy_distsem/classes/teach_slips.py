@@ -62,15 +62,15 @@ def _typo(first: list[str], second: list[str]) -> bool:
     return sum(block.size for block in blocks) >= longest - 1
 
 
-def find_slips(teaching: Teaching, uses: Uses) -> list[Slip]:
+def find_slips(teaching: Teaching, uses: Uses, typed: list[str]) -> list[Slip]:
     """Misspelt labels, then equal rows coded differently, then labels that the model rejects."""
     names, truth = teaching.classes.labels, teaching.truth
     given = [names[label] for label in truth.tolist()]
     variants = label_variants(Counter(given))
     found = {
-        place: (variants[label], "spelt almost like another label")
-        for place, label in enumerate(given)
-        if label in variants
+        place: (variants.get(label, label), "spelt almost like another label")
+        for place, (row, label) in enumerate(zip(teaching.rows.tolist(), given, strict=True))
+        if label in variants or label != typed[row]
     }
     coded = uses.take(teaching.rows)
     pos = None if coded.pos is None else coded.pos.ids.astype(np.int64)

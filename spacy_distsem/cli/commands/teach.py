@@ -33,6 +33,7 @@ def teach(
     word_column: options.WordColumnOption = None,
     left_column: options.LeftColumnOption = None,
     right_column: options.RightColumnOption = None,
+    node_words: options.NodeWordsOption = 1,
     as_json: options.JsonOption = False,
 ) -> None:
     """Learn your own classes from a few coded rows, or from a lexicon.
@@ -60,5 +61,6 @@ def teach(
         word_column=word_column,
         left_column=left_column,
         right_column=right_column,
+        node_words=node_words,
     )
     show(result, as_json=as_json)
