@@ -75,6 +75,11 @@ def annotate(
             "--k, --by and --encoder shape new classes, so they do not go with --classes. Leave "
             "out one or the other."
         )
+    if classes is not None and space != SPACE and not vectors:
+        raise DistsemError(
+            "Classes keep the vectors that they were made with, so --space would have no effect. "
+            "Leave it out, or make classes from that space with `cluster` or `teach`."
+        )
     tagger = None if classes is None else load_classes(classes)
     if min_confidence and (tagger is None or isinstance(tagger, Clusters)):
         raise DistsemError(

@@ -1,5 +1,6 @@
 """The table half of `annotate`."""
 
+import re
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from spacy_distsem.errors import DistsemError
 from spacy_distsem.progress import track
 from spacy_distsem.tables import writing
 from spacy_distsem.tables.concordance import Concordance
+from spacy_distsem.tables.table import Table
 from spacy_distsem.text.uses import context_sample, uses_from_rows
 from spacy_distsem.vectors.health import require_language, require_usable
 from spacy_distsem.vectors.space import Space
@@ -48,11 +50,15 @@ def annotate_table(
         require_language(known, list(dict.fromkeys(rows.node)), context_sample(rows), None)
     vector_columns = {} if space is None else _vector_columns(rows, space, classes.lang)
     added = _tag_columns(rows, classes, min_confidence)
-    label_column = label_column or (classes.label_column and table.find(classes.label_column))
+    doubts = list(dataset.doubts)
+    label_column = label_column or _taught_column(table, classes, doubts)
     coded = _keep_labels(added, table.values(label_column)) if label_column else 0
     labels = added["distsem_class"]
+    far = sum(why.startswith("new word") for why in added.get("distsem_evidence", ()))
+    added |= vector_columns
+    added |= {name: [None] * len(rows) for name in _stale_columns(table, added)}
     if output is not None:
-        writing.write_table(table, added | vector_columns, output)
+        writing.write_table(table, added, output)
 
     sizes = Counter(labels)
     untagged = sizes.pop("", 0)
@@ -63,8 +69,9 @@ def annotate_table(
         words = Counter(node for node, label in zip(rows.node, labels, strict=True) if not label)
         commonest = listed(word or "(an empty cell)" for word, _ in words.most_common())
         summary.append(f"Left {counted(untagged, 'row')} untagged: {commonest}.")
-    far = sum(why.startswith("new word") for why in added.get("distsem_evidence", ()))
-    doubts = []
+        confidence = zip(labels, added.get("distsem_confidence", ()), strict=False)
+        if unsure := sum(not label and value is not None for label, value in confidence):
+            summary.append(f"In {unsure:,} of them the confidence was under {min_confidence:g}.")
     if far > len(rows) / 2:
         doubts.append(
             f"In {counted(far, 'row')} the word was not among those that were clustered, so the "
@@ -72,7 +79,7 @@ def annotate_table(
         )
     return Result(
         command="annotate",
-        value=writing.with_columns(table, added | vector_columns),
+        value=writing.with_columns(table, added),
         summary=summary,
         doubts=doubts,
         figures={"rows": len(rows), "tagged": len(rows) - untagged, "untagged": untagged},
@@ -98,6 +105,27 @@ def _tag_columns(
         if tags.evidence is not None:
             columns["distsem_evidence"] += tags.evidence.tolist()
     return dict(columns)
+
+
+def _taught_column(table: Table, classes: Classes, doubts: list[str]) -> str | None:
+    """The column that taught the classes, unless in this table it holds another scheme."""
+    if not (column := classes.label_column and table.find(classes.label_column)):
+        return None
+    typed = {label.casefold() for label in table.values(column) if label}
+    if typed and typed.isdisjoint(label.casefold() for label in classes.labels):
+        doubts.append(
+            f"No label in {column!r} is one of the classes, so those rows were tagged too. To "
+            f'copy your labels instead, add: --label-column "{column}"'
+        )
+        return None
+    return column
+
+
+def _stale_columns(table: Table, added: dict[str, list[Any]]) -> list[str]:
+    """What an earlier run said of its own tags or space, which would pass for being about ours."""
+    ours = "confidence|stability|evidence" + (r"|v\d+" if "distsem_v1" in added else "")
+    earlier = (name for name in table.columns if re.fullmatch(f"distsem_({ours})", name))
+    return [name for name in earlier if name not in added]
 
 
 def _keep_labels(added: dict[str, list[Any]], labels: list[str]) -> int:

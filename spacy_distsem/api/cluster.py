@@ -101,8 +101,7 @@ def cluster_data(
     if output is not None:
         classes.save(output)
     result = _describe(classes)
-    if isinstance(data, CorpusReader):
-        result.doubts += data.doubts
+    result.doubts += data.doubts
     if clusterer.k is None:
         result.summary.append("The number of classes was chosen from the data; --k sets it.")
     if earlier is not None and (earlier.chosen_names or earlier.corrections):

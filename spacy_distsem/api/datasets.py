@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.tables.concordance import Concordance, read_concordance
+from spacy_distsem.tables.header import may_be_entry
 from spacy_distsem.tables.reading import TableSource, is_table, read_table
 from spacy_distsem.tables.table import Table
 from spacy_distsem.text.document import Document
@@ -25,6 +26,16 @@ class Dataset:
     rows: Concordance
     paths: list[Path]
     settings: dict[str, object]
+
+    @property
+    def doubts(self) -> list[str]:
+        """What may have been misread."""
+        if not self.paths or "word_column" in self.settings or not may_be_entry(self.table):
+            return []
+        return [
+            f"{self.table.columns[0]!r} in line {self.table.header_line} was taken for a heading. "
+            "If it is one of your words, put a line that says `word` above it."
+        ]
 
 
 def open_data(

@@ -153,9 +153,12 @@ class Clusters(Classes):
         table = read_table(path, expect=("word", "class", "cluster"))
         names = list(self.names)
         written = self.corrections | {each.entry: self.label_of(each) for each in self.members}
+        numbers = {member.entry: member.cluster + 1 for member in self.members}
         # A name typed in another case is the same class.
         spellings = {label.casefold(): label for label in self.labels}
         corrected: dict[Entry, str] = {}
+        missing = {entry for entry, label in written.items() if label}
+        retyped, is_whole = set(), False
         columns = [table.values(name) for name in ("word", "class", "pos")]
         for row, (word, label, pos, cluster) in enumerate(
             zip(*columns, table.numbers("cluster"), strict=True)
@@ -165,15 +168,27 @@ class Clusters(Classes):
                 if cluster not in range(1, len(names) + 1):
                     raise DistsemError(f"{place}: the cluster's number has changed. Put it back.")
                 names[int(cluster) - 1] = spellings[label.casefold()] = label
+                is_whole = True
                 continue
             if not word:
                 raise DistsemError(f"{place}: the word is missing. Put it back, or delete the row.")
             entry = word_key(word), universal_pos(pos, word)
+            missing.discard(entry)
+            if entry not in written and cluster > 0:
+                _require_letters(word, place)
+                retyped.add(cluster)
             if written.get(entry, "").casefold() != label.casefold() or entry not in written:
                 label = spellings.setdefault(label.casefold(), label)
                 if corrected.setdefault(entry, label) != label:
                     raise DistsemError(f"{place}: {word!r} already has a class. Keep one row.")
-        return names, corrected
+            elif cluster > 0 and cluster != numbers.get(entry, cluster):
+                raise DistsemError(
+                    f"{place}: the cluster's number has changed, but not the class. To move "
+                    f"{word!r}, type the name of its new class in the column `class`."
+                )
+        # A row is also missing if a spreadsheet has retyped its word, as it does 007 and 1/2.
+        deleted = (entry for entry in sorted(missing) if numbers.get(entry) not in retyped)
+        return names, dict.fromkeys(deleted if is_whole else (), "") | corrected
 
     def inheriting(self, earlier: "Clusters") -> Self:
         """These classes with the edits of an earlier fit.
@@ -222,6 +237,14 @@ class Clusters(Classes):
             "chosen_names": meta["chosen_names"],
             "corrections": {(word, pos): label for word, pos, label in meta["corrections"]},
         }
+
+
+def _require_letters(word: str, place: str) -> None:
+    if "?" in word:
+        raise DistsemError(
+            f"{place}: {word!r} has lost letters that the file's encoding cannot hold. Save it as "
+            "CSV UTF-8 if it is still open; otherwise delete it and cluster again."
+        )
 
 
 def name_clusters(typical_words: Sequence[Sequence[str]]) -> list[str]:

@@ -12,6 +12,7 @@ from spacy_distsem.coded import Coded, Ids
 from spacy_distsem.defaults.classes import CORPUS_MIN_COUNT
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.lexicon.wordnet import OPEN_CLASSES, load_wordnet
+from spacy_distsem.text.around import distinct_pairs
 from spacy_distsem.text.keys import word_key
 from spacy_distsem.text.pos import universal_pos
 from spacy_distsem.text.uses import Uses
@@ -29,15 +30,10 @@ class Vocabulary:
 
 def distinct_readings(uses: Uses) -> tuple[list[tuple[str, str, str]], Ids]:
     """The different (node, tag, lemma) triples as written, and which of them each use is."""
-    if uses.pos is None and uses.lemmas is None:
-        return [(node, "", "") for node in uses.nodes.values], uses.nodes.ids
-    blank = Coded([""], np.zeros(len(uses), np.int32))
-    layers = uses.nodes, uses.pos or blank, uses.lemmas or blank
-    shape = [max(len(layer.values), 1) for layer in layers]
-    codes = np.ravel_multi_index([layer.ids for layer in layers], shape)
-    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
-    nodes, tags, lemmas = (layer.take(first).tolist() for layer in layers)
-    return list(zip(nodes, tags, lemmas, strict=True)), inverse.astype(np.int32)
+    tagged, which = distinct_pairs(uses.nodes, uses.pos)
+    numbers = Coded(list(map(str, range(len(tagged)))), which.astype(np.int32))
+    pairs, which = distinct_pairs(numbers, uses.lemmas)
+    return [(*tagged[int(number)], lemma) for number, lemma in pairs], which.astype(np.int32)
 
 
 def table_vocabulary(uses: Uses, *, pos: str | None = None) -> Vocabulary:

@@ -7,13 +7,14 @@ from statistics import mean, median_high
 
 from spacy_distsem.tables import names
 from spacy_distsem.tables.names import fold
-from spacy_distsem.tables.table import Row
+from spacy_distsem.tables.table import Row, Table
 
 HEAD_ROWS = 200
 MAX_TITLE_ROWS = 50
 MAX_DETAIL_ROWS = 10
 
 _FILE_NAME = re.compile(r"[^.].*\.[A-Za-z]\w{1,5}")
+_YEAR = re.compile(r"(1[5-9]|20)\d\d")
 _MARKED_NODE = re.compile("<<<.*>>>")
 
 
@@ -54,7 +55,9 @@ def find_header(rows: Sequence[Row], expect: Sequence[str]) -> Header:
     if max(known.values()) < 2 and (export := _export_header(head, top)):
         # A node may happen to be a known name, such as `word`. Any other cell makes a header.
         named = zip(head[export.start], export.names, strict=True)
-        others = {fold(cell) for cell, name in named if name != "node"}
+        # So may the first word of a frequency list, unless its number is a year that heads them.
+        free = ("node",) if any(map(_YEAR.fullmatch, cells[export.start])) else ("node", "word")
+        others = {fold(cell) for cell, name in named if name not in free}
         asked_for = cells[export.start] & (vocabulary - _folded(*names.KNOWN))
         if not asked_for and vocabulary.isdisjoint(others):
             return export
@@ -81,6 +84,15 @@ def find_header(rows: Sequence[Row], expect: Sequence[str]) -> Header:
     return Header(head[found], found, found + 1, known[found])
 
 
+def may_be_entry(table: Table) -> bool:
+    """Whether a list's heading, such as *token*, could as well be its first word."""
+    if len(table.columns) > 1 or table.header_line is None:
+        return False
+    entries = _folded(*map("".join, table.rows[:HEAD_ROWS]))
+    # Among terms of grammar, even *word* may be one of them.
+    return fold(table.columns[0]) == "token" or len(entries & _folded(*names.LONE_WORD)) > 1
+
+
 def _filled(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
 
@@ -100,6 +112,10 @@ def _is_unmistakable(cells: set[str], expect: Sequence[str]) -> bool:
 def _list_header(head: dict[int, Row], expect: Sequence[str]) -> Header:
     """A list has a header only if a known name starts it or follows a title and an empty row."""
     vocabulary = _folded(*names.LONE_WORD, *names.LINE, *expect)
+    # Of *noun*, *verb* and *adjective*, none is the heading of the others.
+    kinds = _folded(*names.WORD_OF_POS)
+    if len(kinds & _folded(*map("".join, head.values()))) > 1:
+        vocabulary -= kinds - _folded(*expect)
     top = list(head)[:4]
     for i in top:
         if (i == top[0] or i - 1 not in head) and fold("".join(head[i])) in vocabulary:

@@ -134,6 +134,7 @@ def _arrange(
         if len(row) != width or width == 1 or not row[0].strip():
             if is_remark(row, width):
                 continue
+            row = _unwrapped(row, width, origin)
             if stray := "".join(row[width:]).strip():
                 raise DistsemError(
                     f"{name}, line {lines[index]}: the row has {len(row)} cells, but the table has "
@@ -153,6 +154,15 @@ def _arrange(
     columns = [titles[place] or f"column {place + 1}" for place in positions]
     header_line = None if header.row is None else lines[skipped + header.row]
     return Table(name, columns, data, positions, data_lines, header_line, origin)
+
+
+def _unwrapped(row: Row, width: int, origin: object) -> Row:
+    """An Excel that expects semicolons shows a comma file in one column, and may quote it so."""
+    if len(row) == 1 < width and isinstance(origin, TextFile) and '"' in row[0]:
+        with suppress(csv.Error):
+            if len(cells := next(origin.parse(row))) == width:
+                return tuple(cells)
+    return row
 
 
 def _has_row_names(rows: list[Row], width: int) -> bool:

@@ -146,6 +146,48 @@ def test_a_name_can_be_changed_again_after_a_refit(hits, folder):
     assert tags(folder, ["red", "dutch"]) == ["hue", "hue"]
 
 
+def test_a_deleted_word_is_untagged_but_a_retyped_one_is_not(folder):
+    def change(table):
+        table.loc[table["word"] == "red"] = ""
+        table.loc[table["word"] == "sad", "word"] = "01-Feb"
+
+    green, happy = tags(folder, ["green", "happy"])
+    edit(folder, change)
+    assert tags(folder, ["red", "green", "sad"]) == ["", green, happy]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "message"),
+    [("cluster", "9", "type the name of its new class"), ("word", "r?d", "lost letters")],
+)
+def test_an_edit_that_would_do_nothing_is_refused(folder, column, cell, message):
+    def change(table):
+        table.loc[table["word"] == "red", column] = cell
+
+    edit(folder, change)
+    with pytest.raises(DistsemError, match=message):
+        load_classes(folder)
+
+
+def test_tagging_again_leaves_nothing_of_the_earlier_tags(hits, folder, tmp_path):
+    earlier = read(hits).assign(distsem_confidence="0.9", distsem_v999="0.1")
+    earlier.to_excel(tmp_path / "earlier.xlsx", index=False)
+    for vectors in (False, True):
+        output = tmp_path / "again.xlsx"
+        spacy_distsem.annotate(
+            tmp_path / "earlier.xlsx", classes=folder, vectors=vectors, output=output
+        )
+        assert set(read_table(output).values("distsem_confidence")) == {""}
+        assert set(read_table(output).values("distsem_v999")) == {"" if vectors else "0.1"}
+
+
+@pytest.mark.parametrize(("first", "doubted"), [("token", True), ("word", False)])
+def test_a_heading_that_may_be_a_word_is_named(folder, tmp_path, first, doubted):
+    (tmp_path / "list.txt").write_text(f"{first}\nred\nsad\n")
+    doubts = spacy_distsem.annotate(tmp_path / "list.txt", classes=folder).doubts
+    assert any("taken for a heading" in doubt for doubt in doubts) == doubted
+
+
 def test_edits_saved_as_a_workbook_are_not_missed(folder):
     read(folder / "classes.csv").to_excel(folder / "classes.xlsx")
     with pytest.raises(DistsemError, match=r"Save it as classes\.csv"):
@@ -207,6 +249,7 @@ def test_vector_columns_and_polars(english, folder):
         ("annotate hits.csv -o out.csv --k 99", "99 classes from 24"),
         ("annotate hits.csv -o out.csv --min-confidence 0.5", "Only taught classes"),
         ("annotate hits.csv -o out.csv --classes nowhere", "not a saved classes folder"),
+        ("annotate hits.csv -o out.csv --classes supersenses --space mine", "no effect"),
         ("annotate hits.csv -o out.csv --lang de", "language"),
         ("cluster hits.csv -o out --encoder", "needs --by use"),
         ("cluster hits.csv hits.csv -o out", "one table at a time"),

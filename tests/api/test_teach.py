@@ -77,8 +77,20 @@ def test_slips_are_listed_and_never_changed(hits):
     result = spacy_distsem.teach(coded)
     slips = result.tables["slips"].set_index("row")["likely"].to_dict()
     assert slips == {wrong: "physical", typo: "social", capital: "social"}
-    tagged = spacy_distsem.annotate(coded.drop(columns="label"), classes=result.value).value
+    assert result.value.labels == ["physical", "socail", "social"]
+    tagged = spacy_distsem.annotate(coded, classes=result.value).value
     assert list(tagged["distsem_class"]) == list(coded["label"])
+    tagged = spacy_distsem.annotate(coded.drop(columns="label"), classes=result.value).value
+    assert list(tagged["distsem_class"]) == list(coded["label"].str.lower())
+
+
+def test_labels_of_another_scheme_are_copied_only_on_request(hits, taught):
+    other = hits.assign(label="checked")
+    result = spacy_distsem.annotate(other, classes=taught.value)
+    assert set(result.value["distsem_class"]) == set(NOUNS)
+    assert "--label-column" in result.doubts[0]
+    result = spacy_distsem.annotate(other, classes=taught.value, label_column="label")
+    assert set(result.value["distsem_class"]) == {"checked"}
 
 
 def test_random_labels_score_no_better_than_chance(hits):
@@ -146,5 +158,7 @@ def test_command(distsem, hits, tmp_path):
     run = distsem("teach", "hits.csv", "-o", "mine", "--label-column", "meaning", "--json")
     assert run.json["coded_rows"] == 40
     assert [row["line"] - row["row"] for row in run.json["tables"]["suggestions"]] == [2] * 30
+    listed = pd.read_csv(tmp_path / "mine" / "suggestions.csv")
+    assert list(listed["node"]) == list(hits["node"][listed["line"] - 2])
     words(a="rice,soup", b="dog,cat").to_csv(tmp_path / "lexicon.csv", index=False)
     assert "2 classes from 4" in distsem("teach", "--lexicon", "lexicon.csv", "-o", "mine").out

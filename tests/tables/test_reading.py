@@ -178,3 +178,20 @@ def test_labels_get_their_commonest_spelling():
 @pytest.mark.parametrize("rows", ["trüb;8,5\nhell;1,0\n", "a, b, c;x\nd, e, f;y\n"])
 def test_commas_in_every_row_do_not_hide_the_semicolons(rows, save):
     assert read_table(save("Wort;Wert\n" + rows)).columns == ["Wort", "Wert"]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("noun\nverb\nclause\n", ["noun", "verb", "clause"]),
+        ("word,30\ndog,12\ncat,3\n", ["word", "dog", "cat"]),
+        ("word,1990\ndog,12\ncat,3\n", ["dog", "cat"]),
+    ],
+)
+def test_a_first_word_that_looks_like_a_heading(save, content, words):
+    assert read_table(save(content)).values("word") == words
+
+
+def test_a_row_that_excel_quoted_whole(save):
+    table = read_table(save('word,class,note\nred,a,\n"icy,b,""cold, wet"""\nsad,c,\n'))
+    assert table.rows[1] == ("icy", "b", "cold, wet")
