@@ -41,6 +41,7 @@ from spacy_distsem.wording import counted, listed
 
 _MOST_PERMUTATIONS = 100_000
 _USUAL = ("construction", "label")
+_FREQUENCY = ("frequency", "freq", "count", "n")
 _MOST_CHOSEN, _MOST_CHOSEN_VALUES = 4, 20
 
 
@@ -114,6 +115,11 @@ def analyze(
             f"The column {class_column!r} is empty. Name another with --class-column."
         )
 
+    if counts := tagged.table.find(*_FREQUENCY):
+        result.doubts.append(
+            f"Each row counts once, whatever {counts!r} says. If a row stands for several hits, "
+            "analyse a table with a row for each."
+        )
     points, source, why = map_table(tagged, tagged.rows, space, by=by, lang=lang, seed=seed)
     _add_tests(result, tagged, cells, permutations, seed)
     if not asked and columns:
@@ -171,7 +177,10 @@ def _choose_columns(
         if names.fold(column) in roles or column.startswith("distsem_") or column == class_column:
             continue
         if table.columns.count(column) == 1:
-            filled = list(filter(None, table.labels(column)))
+            cells = zip(
+                table.labels(column), copied_labels(table, class_column, column), strict=True
+            )
+            filled = [label for label, copied in cells if label and not copied]
             most = MOST_CATEGORIES if names.fold(column) in _USUAL else _MOST_CHOSEN_VALUES
             if 1 < len(set(filled)) <= min(most, len(filled) / 2):
                 suitable.append(column)

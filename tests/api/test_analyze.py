@@ -128,3 +128,12 @@ def test_mistakes_write_nothing(table, tmp_path, change, options, message):
 def test_an_untagged_table_is_sent_to_annotate(table):
     with pytest.raises(DistsemError, match="distsem annotate"):
         analyze(table.drop(columns="distsem_class"))
+
+
+def test_labels_that_annotate_copied_are_not_chosen_for_a_test(table):
+    coded = table.assign(label=table["distsem_class"], distsem_evidence="your label")
+    assert analyze(coded).settings["against"] == ["construction"]
+
+
+def test_a_table_of_frequencies_is_not_silently_taken_for_hits(table):
+    assert any("counts once" in doubt for doubt in analyze(table.assign(Freq=3)).doubts)
