@@ -15,6 +15,7 @@ from spacy_distsem.progress import track
 from spacy_distsem.storage import atomic_file
 from spacy_distsem.vectors.space import Space
 
+_BLOCK = 1 << 16
 _BATCH = 5_000
 _HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,9})\s*")
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
@@ -39,7 +40,7 @@ def read_vectors(stream: BinaryIO, name: object) -> Space:
     if dim < 2:
         raise DistsemError(f"{name}, line 1: the header gives {dim} dimensions, which is too few.")
     if _is_binary(head[1:], dim):
-        space = _read_binary(b"".join([*head[1:], stream.read()]), dim, name)
+        space = _read_binary(chain(head[1:], iter(lambda: stream.read(_BLOCK), b"")), dim, name)
     else:
         space = _read_text(islice(lines, 1, None), dim, name)
     if len(space) != count:
@@ -124,19 +125,23 @@ def _require_numbers(fields: list[bytes], dim: int, place: str) -> None:
             )
 
 
-def _read_binary(data: bytes, dim: int, name: object) -> Space:
-    keys: list[NumberedLine] = []
+def _read_binary(blocks: Iterable[bytes], dim: int, name: object) -> Space:
+    keys: list[bytes] = []
     values = bytearray()
-    start = 0
-    while data[start : start + 16].strip():
-        space = data.find(b" ", start)
-        end = space + 1 + 4 * dim
-        if space < 0 or end > len(data):
-            raise DistsemError(f"{name} breaks off in entry {len(keys) + 1}. Get the file again.")
-        keys.append((len(keys) + 1, data[start:space].lstrip(b"\n")))
-        values += data[space + 1 : end]
-        start = end
-    return _checked(keys, np.frombuffer(values, "<f4").reshape(-1, dim), name, "entry")
+    rest = b""
+    for block in blocks:
+        data, start = rest + block, 0
+        while 0 <= (space := data.find(b" ", start)) < len(data) - 4 * dim:
+            keys.append(data[start:space].lstrip(b"\n"))
+            start = space + 1 + 4 * dim
+            values += data[space + 1 : start]
+        rest = data[start:]
+        if len(rest) > 4 * dim + _BLOCK:
+            break
+    if rest.strip():
+        raise DistsemError(f"{name} breaks off in entry {len(keys) + 1}. Get the file again.")
+    vectors = np.frombuffer(values, "<f4").reshape(-1, dim)
+    return _checked(list(enumerate(keys, 1)), vectors, name, "entry")
 
 
 def _checked(keys: list[NumberedLine], vectors: Vectors, name: object, unit: str) -> Space:
