@@ -132,6 +132,7 @@ def compare(
     units, resampling = resampling_units(sample, unit)
     found = compare_terms(sample, units, names, loaded, encoder=encoder, lang=lang, seed=seed)
 
+    _require_tested(found, resampling, by)
     result = _describe(found, resampling, by)
     if sample.ungrouped:
         what = counted(sample.ungrouped, "row" if isinstance(opened, Dataset) else "document")
@@ -190,6 +191,23 @@ def _check_sample(sample: Sample, by: str, terms: list[str]) -> None:
         )
     if sample.uses.empty:
         raise DistsemError(f"None of the terms occurs ({listed(terms)}). Check their spelling.")
+
+
+def _require_tested(found: Comparison, resampling: pd.DataFrame, by: str) -> None:
+    if found.changes["p_value"].notna().any():
+        return
+    small = resampling["group"][~(resampling["units"] >= FEWEST_UNITS)]
+    raise DistsemError(
+        f"No term could be tested. That takes two groups that each use it in {FEWEST_UNITS} or "
+        f"more {' or '.join(resampling['unit'].unique())}. "
+        + (
+            f"These groups have fewer in all: {listed(small)}. Give more text, join some values "
+            f"of {by}, or choose another --unit."
+            if len(resampling) - len(small) < 2
+            else f"Choose terms that are commoner or shared by more groups than "
+            f"{listed(found.changes['term'])}, or join some values of {by}."
+        )
+    )
 
 
 def _describe(found: Comparison, resampling: pd.DataFrame, by: str) -> Result[pd.DataFrame]:

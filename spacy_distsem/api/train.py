@@ -72,7 +72,7 @@ def train(
         x_max: The count from which GloVe gives a pair full weight.
         terms: A terms file or a list of terms, each of which is trained as one word.
         senses: Give each sense of a word its own vector (`bank_1`, `bank_2`). The words looked at
-            are `terms`, or else the commonest content words.
+            are `terms`, or else the commonest content words; in English, only nouns.
         threads: How many cores to use; all by default.
         scheduler: A Dask cluster on which to read the corpus.
 

@@ -20,6 +20,8 @@ _MOST_SENSES = 12
 # From contexts alone: two halves are senses if the cosine of their meanings is below this.
 _RELATED = 0.3
 _RELATED_ONCE_SPLIT = 0.15
+# They must also lie this far apart, squared. The best halving of n uses gains about 1/n by chance.
+_APART = 0.12
 _STARTS = 3
 _ROUNDS = 10
 
@@ -90,7 +92,8 @@ def _bisect(points: Vectors, smallest: float, related: float) -> Positions:
     """Halve the uses again and again, while the halves' meanings are unrelated.
 
     The uses of one sense can always be halved by topic, but those halves still share the word's
-    meaning, and so point the same way.
+    meaning, and so point the same way. A word that goes with any topic, such as *several*, has no
+    such way, but then its halves have little direction either, and lie close together.
     """
     groups = np.zeros(len(points), np.int64)
     waiting = [0]
@@ -103,7 +106,8 @@ def _bisect(points: Vectors, smallest: float, related: float) -> Positions:
         if np.bincount(halves, minlength=2).min() < smallest:
             continue
         products = _mean_products(points[rows] @ points[rows].T, halves)
-        if products[0, 1] < related * np.sqrt(products.diagonal().clip(0).prod()):
+        unrelated = products[0, 1] < related * np.sqrt(products.diagonal().clip(0).prod())
+        if unrelated and products.trace() - 2 * products[0, 1] > _APART + 1 / len(rows):
             groups[rows[halves == 1]] = groups.max() + 1
             waiting += [group, int(groups.max())]
             related = _RELATED_ONCE_SPLIT

@@ -72,7 +72,7 @@ class Profiler:
             others = counts.sum(axis=0) - seen + 20 * 2 * _WINDOW * shares + 0.1
             expected = own.sum() * others / (members.sum() - own.sum() + 20)
             keyness = seen * np.log(seen.clip(0.5) / expected.clip(1e-9)) - (seen - expected)
-            recurs = usable & (seen >= (2 if own.sum() >= 10 else 1))
+            recurs = usable & (seen >= (2 if own.sum() >= 30 else 1))
             closeness = known @ vectors[own, : self._space.dim].sum(axis=0)
             profiles.append(
                 Profile(

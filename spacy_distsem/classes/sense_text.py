@@ -35,6 +35,19 @@ def content_words(
     return words
 
 
+def possible_homonyms(counts: Mapping[str, int], lang: str, fewest: int = FEWEST_USES) -> list[str]:
+    """The common words to look at when none are named.
+
+    The contexts of verbs, adjectives and names fall apart by topic while their meaning stays the
+    same. So in English these are left out, with the nouns that WordNet gives one sense.
+    """
+    words = content_words(counts, lang, SENSE_WORDS, fewest)
+    if lang != "en":
+        return words
+    wordnet = load_wordnet()
+    return [w for w in words if wordnet.likeliest_pos(w) == "NOUN" and wordnet.polysemy(w) > 1]
+
+
 def split_senses(
     text: KeyedText,
     space: Space,
@@ -47,7 +60,7 @@ def split_senses(
 
     Args:
         space: Vectors for the words of the contexts.
-        words: The keys to look at; by default the commonest content words.
+        words: The keys to look at; by default the `possible_homonyms`.
 
     Returns:
         The relabelled text, and the new keys of each word that was split. A use with no known
@@ -56,7 +69,7 @@ def split_senses(
     keys = text.keys
     if words is None:
         counts = dict(zip(keys.values, keys.counts().tolist(), strict=True))
-        words = content_words(counts, lang, SENSE_WORDS, fewest=3 * FEWEST_USES)
+        words = possible_homonyms(counts, lang, fewest=3 * FEWEST_USES)
     corpus = Corpus(
         lang, [], keys, np.zeros(0, np.int64), text.sentence_offsets, text.document_offsets
     )

@@ -9,12 +9,11 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_distsem.classes.sense_induction import FEWEST_USES
-from spacy_distsem.classes.sense_text import content_words
+from spacy_distsem.classes.sense_text import possible_homonyms
 from spacy_distsem.classes.sense_vectors import SenseReader
 from spacy_distsem.classes.senses import KIND, Senses, collect, induce, senses_folder, term_uses
 from spacy_distsem.coded import ranges
 from spacy_distsem.defaults import SEED, SPACE
-from spacy_distsem.defaults.senses import SENSE_WORDS
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.pipeline.base import Component, clear_token_values, set_token_values
 from spacy_distsem.storage import Bundle
@@ -61,8 +60,8 @@ class SenseTagger(Component):
     ) -> None:
         """Load the folder `senses`, or induce the senses of `words` from the examples' text.
 
-        Without `words`, senses that are loaded already stay; else the commonest content words
-        are taken.
+        Without `words`, senses that are loaded already stay; else common words that may
+        be homonyms are taken.
         """
         if senses:
             self.from_disk(senses)
@@ -74,7 +73,7 @@ class SenseTagger(Component):
         corpus, _ = corpus_from_docs(docs)
         keys = corpus.tokens.map(word_key)
         counts = dict(zip(keys.values, keys.counts().tolist(), strict=True))
-        terms: Sequence[Term | str] = words or content_words(counts, self.lang, SENSE_WORDS)
+        terms: Sequence[Term | str] = words or possible_homonyms(counts, self.lang)
         if not terms:
             raise self._no_senses()
         uses, names = term_uses(corpus, TermMatcher(terms, self.lang))

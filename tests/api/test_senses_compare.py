@@ -167,3 +167,28 @@ def test_mistakes_name_their_remedy(authors):
         compare(authors, by="year")
     with pytest.raises(DistsemError, match="--metadata"):
         compare([Document("a", "A bank.")], by="author", terms=["bank"])
+
+
+def test_nothing_to_test_is_an_error(distsem, authors):
+    apart = authors[(authors["node"] == "violin") == (authors["author"] == "Ann")]
+    apart.to_csv("hits.csv", index=False)
+    run = distsem("compare", "hits.csv", "--by", "author", "-o", "c.csv")
+    assert run.code == 1 and "No term could be tested" in run.err and not Path("c.csv").exists()
+    with pytest.raises(DistsemError, match="fewer in all: Ann, Bo"):
+        compare(authors.assign(file=authors["author"]), by="author", unit="documents")
+
+
+def test_a_word_that_goes_with_any_topic_stays_whole(english):
+    words = np.random.default_rng(0).choice(english.words[200:5000], (400, 2, 8))
+    table = pd.DataFrame(
+        [(" ".join(left), "several", " ".join(right)) for left, right in words],
+        columns=["left", "node", "right"],
+    )
+    assert senses(table).figures["split"] == 0
+
+
+def test_unless_named_only_nouns_are_relabelled(hits, english):
+    frames = [hits.assign(node=node)[:65] for node in ("bank", "began")]
+    text = keyed_text(encode([Document("", " ".join(sentences(pd.concat(frames))))], "en"))
+    assert list(split_senses(text, english, seed=0)[1]) == ["bank"]
+    assert list(split_senses(text, english, ["began"], seed=0)[1]) == ["began"]
