@@ -111,7 +111,9 @@ def phrases(
     )
     if given is None:
         # Discovery pools all inflections, and some that it pooled are not one expression.
-        frame = frame[frame["count"] >= min_count].reset_index(drop=True)
+        # Matching pools more than discovery does, such as *confine myself* and *confine itself*.
+        kept = (counts >= min_count) & (rows == np.arange(len(rows)))
+        frame = frame[kept].reset_index(drop=True)
     result = _describe(frame, measure, discovered=given is None, has_space=has_space)
     result.doubts += reader.doubts
     if skipped:
@@ -171,7 +173,7 @@ def _describe(
     if len(scored):
         summary.append(
             "Compositionality is high where an expression keeps the company of its words, and "
-            "low for an idiom or a name."
+            "low for an idiom, a name, or a term whose words have other uses in this corpus."
         )
     absent = frame["phrase"][frame["count"] == 0]
     unscored = seen["phrase"][seen["compositionality"].isna()]

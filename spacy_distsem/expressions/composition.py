@@ -34,7 +34,7 @@ _OWN_VECTOR_WEIGHT = 0.5
 _FUNCTION_WORD_WEIGHT = 0.1
 # In a word's contexts, a word with this share of the corpus counts half.
 _HALVING_SHARE = 1e-4
-_GENERAL_SHARE_KEPT = 0.5
+_COMMON_SHARE_REMOVED = 0.5
 _CENTRING_WORDS = 20_000
 _BLOCK = 100_000
 
@@ -97,9 +97,10 @@ class _ContextReader:
         mass = (self.weights * counts).astype(np.float32)
         self.centre: Vectors = mass @ space.vectors / max(mass.sum(), 1)
         self.table = unit_rows(space.unit - space.unit[:_CENTRING_WORDS].mean(axis=0))
-        # What all the corpus's contexts share would make every expression look compositional.
-        own, general = self.rarity * counts, self.rarity * shares
-        common = own / max(own.sum(), 1) - _GENERAL_SHARE_KEPT * general / general.sum()
+        # What all the corpus's contexts share would make every expression look compositional. But
+        # in a technical corpus that is the field itself, which *viral load* does owe to *viral*.
+        own = self.rarity * counts
+        common = _COMMON_SHARE_REMOVED * own / max(own.sum(), 1)
         self.table -= common.astype(np.float32) @ self.table
 
     def is_name(self, positions: Positions) -> Mask:

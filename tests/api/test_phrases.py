@@ -83,3 +83,25 @@ def test_mistakes(distsem, options, message):
     run = distsem("phrases", "corpus.txt", *options.split())
     assert run.code == 1 and message in run.err
     assert not Path("p.csv").exists()
+
+
+def test_forms_of_one_expression_are_discovered_once(english):
+    words = english.words[300:900]
+    random = np.random.default_rng(0)
+    forms = ["confine myself", "confine ourselves"] * 10 + [""] * 300
+    lines = [" ".join([*random.choice(words, 5), form, *random.choice(words, 4)]) for form in forms]
+    table = phrases(Document("a", ".\n\n".join(lines))).value
+    assert table["count"].tolist() == [20]
+
+
+def test_a_fields_own_compound_is_no_idiom():
+    field = "virus infection patients clinical blood treatment immune cells protein disease"
+    topics = {"viral load": "therapy plasma", "viral": "genome enzyme", "load": "mutation tissue"}
+    random = np.random.default_rng(0)
+    lines = [
+        "The {} and {} of a {} is in the {} with {}.".format(*words[:2], node, *words[2:])
+        for node, topic in topics.items()
+        for words in random.choice(f"{field} {topic}".split(), (30, 4))
+    ]
+    table = phrases(Document("a", " ".join(lines)), candidates=["viral load"]).value
+    assert table["compositionality"].item() > 0.55
