@@ -5,6 +5,7 @@ from functools import partial
 
 from spacy_distsem.text.document import Document
 from spacy_distsem.text.formats.parts import continued
+from spacy_distsem.text.formats.xml_runs import BncToken
 from spacy_distsem.text.formats.xml_text import HYPHENS, RunningText
 
 _TOKENS = frozenset({"w", "pc", "c"})
@@ -135,6 +136,14 @@ class Body:
                 self._end_piece_at(1)
         elif name in _ALTERNATIVES:
             self._has_reading.pop()
+
+    def add_run(self, tokens: list[BncToken]) -> bool:
+        """Take whole tokens at once, unless their place calls for their events one by one."""
+        if not self._is_bnc or self._aside_depth or self._tokens or self._open[-1] in _ALTERNATIVES:
+            return False
+        self._text.add_run(tokens)
+        self._end_piece_at(2)
+        return True
 
     def _end_token(self, attributes: dict[str, str]) -> None:
         count = self._text.add_token(self._token_text, attributes)

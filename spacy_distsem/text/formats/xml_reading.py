@@ -20,6 +20,7 @@ from spacy_distsem.text.formats.parts import (
 )
 from spacy_distsem.text.formats.xml_body import Body
 from spacy_distsem.text.formats.xml_header import header_metadata
+from spacy_distsem.text.formats.xml_runs import INSTRUCTION, tokens_in, wrap_runs
 
 ROOTS = frozenset({"TEI", "TEI.2", "teiCorpus", "bncDoc", "text"})
 DEEPEST_NESTING = 200
@@ -69,6 +70,7 @@ class _Parser:
         parser.buffer_text = True
         parser.StartElementHandler = self._start
         parser.EndElementHandler = self._end
+        parser.ProcessingInstructionHandler = self._instruction
         parser.EntityDeclHandler = parser.SkippedEntityHandler = self._refuse_entity
         self._finished: list[Document] = []
         self._has_documents = False
@@ -81,7 +83,7 @@ class _Parser:
     def parse(self, blocks: Iterable[str]) -> Iterator[Document]:
         fed = 0
         try:
-            for block in blocks:
+            for block in wrap_runs(blocks):
                 self._expat.Parse(block, False)
                 fed += len(block.encode())
                 if fed - self._expat.CurrentByteIndex > LONGEST_RECORD:
@@ -106,6 +108,16 @@ class _Parser:
             f"the entity {name!r} is not expanded, since entities can pull in other files. Save "
             "the file with the characters themselves, and without its <!DOCTYPE>."
         )
+
+    def _instruction(self, name: str, content: str) -> None:
+        if name != INSTRUCTION or self._target is None or not (tokens := tokens_in(content)):
+            return
+        if isinstance(self._target, Body) and self._target.add_run(tokens):
+            return
+        for element, tag, lemma, word, space in tokens:
+            self._start(element, {"c5": tag, "hw": lemma})
+            self._target.data(word + space)
+            self._end(element)
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         if ":" in name:

@@ -7,6 +7,7 @@ from spacy_distsem.coded import Coded
 from spacy_distsem.text.document import Document
 from spacy_distsem.text.formats.building import annotated, join_tokens
 from spacy_distsem.text.formats.parts import PIECE_CHARACTERS, PIECE_TOKENS
+from spacy_distsem.text.formats.xml_runs import BncToken
 from spacy_distsem.text.pos import universal_pos
 
 HYPHENS = "-\u00ad¬‐"
@@ -50,6 +51,15 @@ class RunningText:
         self._attributes.append(attributes)
         self._gaps.append("" if text[-1] == word[-1] or self._joins_next else " ")
         return len(self._words)
+
+    def add_run(self, tokens: list[BncToken]) -> None:
+        """What `add_token` does with each of these."""
+        _, tags, lemmas, words, spaces = zip(*tokens, strict=True)
+        self._words += words
+        self._gaps += [""] * len(words) if self._joins_next else spaces
+        self._attributes += [
+            {"c5": tag, "hw": lemma} for tag, lemma in zip(tags, lemmas, strict=True)
+        ]
 
     def _join(self, word: str, join: str | None) -> None:
         """Settle the space before a TEI token, which the white space in the file may not show."""

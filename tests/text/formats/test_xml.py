@@ -146,3 +146,34 @@ def test_a_doctype_alone_does_no_harm(read):
 def test_bad_xml_is_named(read, text, message):
     with pytest.raises(DistsemError, match=message):
         read("a.xml", text)
+
+
+RUN = (
+    '<w c5="AJ0" hw="café" pos="ADJ">Cafés </w><w c5="NN1" hw="&amp;" pos="SUBST">&amp; </w>'
+    '<w c5="NN1" hw="" pos="SUBST">day</w><c c5="PUN">? </c><w c5="X" hw="a" pos="X">a b </w>'
+)
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "{}",
+        "<note>{}</note>",
+        "<del>{}</del>",
+        "<!-- {} -->",
+        "<![CDATA[{}]]>",
+        "<choice><sic>{0}</sic><corr>{0}</corr>{0}</choice>",
+        '<w c5="X">{}</w>',
+        'win-<lb break="no"/>{}',
+    ],
+)
+def test_the_shortcut_for_bnc_tokens_changes_nothing(read, monkeypatch, place):
+    def content():
+        body = f"<p><s>{RUN * 40}{place.format(RUN)}</s>\n<s>{RUN}</s></p>"
+        corpus = read("a.xml", f"<bncDoc><wtext>{body}</wtext></bncDoc>")
+        layers = corpus.tokens, corpus.lemmas, corpus.tags, corpus.starts, corpus.sentence_offsets
+        return corpus.documents[0].text, [layer.tolist() for layer in layers]
+
+    quick = content()
+    monkeypatch.setattr(xml_reading, "wrap_runs", iter)
+    assert quick == content()
