@@ -41,7 +41,6 @@ from spacy_distsem.wording import counted, listed
 
 _MOST_PERMUTATIONS = 100_000
 _USUAL = ("construction", "label")
-_FREQUENCY = ("frequency", "freq", "count", "n")
 _MOST_CHOSEN, _MOST_CHOSEN_VALUES = 4, 20
 
 
@@ -115,7 +114,7 @@ def analyze(
             f"The column {class_column!r} is empty. Name another with --class-column."
         )
 
-    if counts := tagged.table.find(*_FREQUENCY):
+    if counts := tagged.table.find(*names.FREQUENCY, "n"):
         result.doubts.append(
             f"Each row counts once, whatever {counts!r} says. If a row stands for several hits, "
             "analyse a table with a row for each."

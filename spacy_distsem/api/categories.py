@@ -7,13 +7,11 @@ import numpy as np
 from spacy_distsem.coded import Coded
 from spacy_distsem.defaults.reporting import MOST_CATEGORIES
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.tables.cells import unify
+from spacy_distsem.tables.cells import MISSING, unify
 from spacy_distsem.tables.table import Table
 from spacy_distsem.wording import counted, listed
 
 CLASS_COLUMNS = ("distsem_class", "distsem_sense", "label", "class")
-# How R, Excel and pandas write a missing value.
-_MISSING = frozenset(("NA", "N/A", "#N/A", "NaN", "nan", "<NA>"))
 
 
 def read_categories(
@@ -26,8 +24,8 @@ def read_categories(
     if merged := {(old, new) for old, new in zip(typed, cells, strict=True) if old != new}:
         pairs = listed((f"{old!r} as {new!r}" for old, new in sorted(merged)), 4)
         notes.append(f"In {where}, variant spellings were counted together: {pairs}.")
-    if not keep_na and (marks := [cell for cell in cells if cell in _MISSING]):
-        cells = ["" if cell in _MISSING else cell for cell in cells]
+    if not keep_na and (marks := [cell for cell in cells if cell in MISSING]):
+        cells = ["" if cell in MISSING else cell for cell in cells]
         notes.append(
             f"In {where}, {marks[0]!r} was taken as missing in {counted(len(marks), 'cell')}. If "
             "it is a real value, add --keep-na."

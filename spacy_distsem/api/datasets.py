@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from spacy_distsem.errors import DistsemError
 from spacy_distsem.tables.concordance import Concordance, read_concordance
 from spacy_distsem.tables.header import may_be_entry
-from spacy_distsem.tables.reading import TableSource, is_table, read_table
+from spacy_distsem.tables.reading import TableSource, is_frequency_list, is_table, read_table
 from spacy_distsem.tables.table import Table
 from spacy_distsem.text.document import Document
 from spacy_distsem.text.formats.detection import detect_format
@@ -84,4 +84,4 @@ def open_data(
 def _is_table(path: Path, encoding: str | None) -> bool:
     """CoNLL-U and vertical text have tabs too, and may end in `.txt`."""
     annotated = path.is_file() and path.suffix == ".txt" and detect_format(path) in _ANNOTATED
-    return not annotated and is_table(path, encoding=encoding)
+    return (is_frequency_list if annotated else is_table)(path, encoding=encoding)

@@ -20,7 +20,7 @@ from spacy_distsem.defaults.teaching import LABEL_COLUMN, SUGGESTIONS
 from spacy_distsem.errors import DistsemError, require_at_least
 from spacy_distsem.lexicon.semantic import TEMPLATE, read_lexicons
 from spacy_distsem.storage import MANIFEST, Bundle, atomic_folder
-from spacy_distsem.tables.cells import unify
+from spacy_distsem.tables.cells import MISSING, unify
 from spacy_distsem.tables.concordance import read_concordance
 from spacy_distsem.tables.reading import TableSource, read_table
 from spacy_distsem.tables.table import Table
@@ -31,9 +31,10 @@ from spacy_distsem.vectors.health import require_usable
 from spacy_distsem.vectors.loading import SpaceSource, load_space
 from spacy_distsem.wording import listed
 
-_MISSING = ("NA", "N/A", "#N/A", "NaN", "nan", "<NA>", "None", "null", "NULL")
+_MISSING = (*MISSING, "None", "null", "NULL")
 _MOST_SUGGESTIONS = 2000
 _LISTS = ("suggestions", "slips")
+_LIST_COLUMNS = 7
 
 
 def teach(
@@ -87,6 +88,7 @@ def teach(
         raise DistsemError(f"suggestions is {suggestions:,}; the limit is {_MOST_SUGGESTIONS:,}.")
     check_output(output, table, sources, space_paths(space), encoder, folder=True)
     _spare_clusters(output)
+    _spare_coding(output)
     columns = {"word_column": word_column, "left_column": left_column, "right_column": right_column}
     labels: list[str] = []
     if table is not None:
@@ -162,10 +164,18 @@ def _save(result: Result[Classes], output: Path) -> None:
         for name, table in lists.items():
             write_frame(table.drop(columns="row"), folder / name)
     if lists:
-        result.summary.append(
-            f"Those rows are in {' and '.join(f'{output.name}/{name}' for name in lists)}. `line` "
-            "is the row's number in your spreadsheet."
-        )
+        files = " and ".join(f"{output.name}/{name}" for name in lists)
+        result.summary.append(f"Those rows are in {files}. Find each in your table by its `line`.")
+
+
+def _spare_coding(output: str | Path | None) -> None:
+    """Labels that were typed into one of our lists would be lost with it."""
+    for path in [Path(output, f"{name}.csv") for name in _LISTS] if output else []:
+        if path.is_file() and len(read_table(path).columns) > _LIST_COLUMNS:
+            raise DistsemError(
+                f"You have added a column to {path}, which would be overwritten. Copy your labels "
+                "into your own table, and move that file out of the folder."
+            )
 
 
 def _labels(table: Table, column: str, *, optional: bool) -> list[str]:

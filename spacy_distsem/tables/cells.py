@@ -7,6 +7,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+# How R, Excel and pandas write a missing value.
+MISSING = frozenset(("NA", "N/A", "#N/A", "NaN", "nan", "<NA>"))
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from spacy_distsem.errors import DistsemError, require_at_least
 from spacy_distsem.tables import names
+from spacy_distsem.tables.cells import MISSING
 from spacy_distsem.tables.markup import (
     split_marked_line,
     split_punctuation,
@@ -16,6 +17,7 @@ from spacy_distsem.tables.markup import (
 from spacy_distsem.tables.table import Table
 
 Lines = tuple[list[str], list[str], list[str]]
+_NO_LEMMA = MISSING | {"<unknown>", "_", "-", "--", "?"}
 
 
 @dataclass(frozen=True)
@@ -80,14 +82,15 @@ def read_concordance(
         hits = _split_cells(table, hit_column, (left, _text(table, hit_column), right), node_words)
         left, right = _contexts_around(node, hits)
     _move_punctuation(left, node, right)
-    lemma_column = table.find(*names.LEMMA)
-    return Concordance(
-        left,
-        node,
-        right,
-        _parts_of_speech(table, word_column) or pos,
-        table.values(lemma_column) if lemma_column else None,
-    )
+    pos = _parts_of_speech(table, word_column) or pos
+    return Concordance(left, node, right, pos, _lemmas(table))
+
+
+def _lemmas(table: Table) -> list[str] | None:
+    """A mark for no lemma would make one word of all the rows that have it."""
+    if not (column := table.find(*names.LEMMA)):
+        return None
+    return ["" if lemma in _NO_LEMMA else lemma for lemma in table.values(column)]
 
 
 def _text(table: Table, column: str | None) -> list[str]:
@@ -124,7 +127,8 @@ def _word_column(table: Table) -> str:
             )
         if found:
             return found[0]
-    if column := table.find(*names.MATCH, *names.LEMMA, *names.LINE):
+    counted = names.COUNTED if table.find(*names.FREQUENCY) and table.find("rank") else ()
+    if column := table.find(*counted, *names.MATCH, *names.LEMMA, *names.LINE):
         return column
     raise DistsemError(
         f"Cannot tell which column of {table.name} holds the words. Its columns are: "

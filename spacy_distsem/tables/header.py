@@ -164,6 +164,8 @@ def _export_names(columns: list[list[str]], *, spaced: bool) -> Row | None:
     numbered = mostly(columns[0], re.compile(r"\d+"))
     if len(columns) == 2 and not numbered and all(map(str.isdigit, columns[1])):
         return ("word", "frequency")
+    if numbered and len(columns) == 3 and all(map(str.isdigit, columns[1])) and words[2] <= 1:
+        return None if columns[2][0].isdigit() else ("rank", "frequency", "word")
     if numbered and len(columns) >= 3:
         if _MARKED_NODE.search(columns[2][0]):
             return ("number of hit", "text id", names.LINE[0])

@@ -7,7 +7,7 @@ _ELEMENTS = "s|p|g|u|doc|text|i|b|em|strong|span|mark|coll|hi|br"
 _MARKUP = re.compile(rf"""(?<!<)</?(?:{_ELEMENTS})(?: [\w:]+=(?:"[^"<]*"|[^\s<>"]*))* ?/?>""")
 _INLINE = re.compile(r"</?(?:i|b|em|strong|span|mark|hi)\b")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{2,6}|#x[0-9A-Fa-f]{2,5});")
-_TAG = re.compile(r"(?<=\S)[_/]([A-Z][A-Z0-9$+*@%-]{1,9}|[.,:;!?])(?= |$)")
+_TAG = re.compile(r"(?<=\S)[_/]([A-Z][A-Z0-9$+*@%-]{1,9}|[.,:;!?])(?:/\S+)?(?= |$)")
 _OPENING = "\"'“‘„«‹([{¿¡—–…*,;:"
 _CLOSING = "\"'”’»›)]},;:!?.—–…*"
 _CLITIC = re.compile(r"['’](?:s|d|m|ll|re|ve|em|tis|twas|til|cause)\b(?!['’])", re.IGNORECASE)
@@ -34,7 +34,7 @@ def split_marked_line(line: str) -> tuple[str, str, str] | None:
 
 
 def split_tags(nodes: list[str]) -> tuple[list[str], list[str] | None]:
-    """Split `cold_JJ` or `cold/JJ` into word and tag, if nearly all nodes are so written.
+    """Split `cold_JJ`, `cold/JJ` or `cold/JJ/lemma` into word and tag, if nearly all are so.
 
     A node of several words takes the tag of its last.
     """

@@ -18,6 +18,9 @@ POS = ("pos", "upos", "part of speech", "pos tag")
 MATCH = ("match", "phrase")
 LINE = ("concordance line", "concordance")
 PASSAGE = ("sentence", "context", "example")
+FREQUENCY = ("frequency", "freq", "count")
+# Only beside ranks and frequencies, as in AntConc's word lists, do these name the words.
+COUNTED = ("type", "item")
 TAGGED_NODE = "tagged query item"
 NODE_AND_RIGHT = "node and right"
 

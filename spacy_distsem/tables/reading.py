@@ -16,6 +16,7 @@ from spacy_distsem.errors import DistsemError
 from spacy_distsem.tables.cells import cell_text, tidy
 from spacy_distsem.tables.delimited import LIST_DELIMITER, TextFile, find_dialect, read_delimited
 from spacy_distsem.tables.header import HEAD_ROWS, find_header, is_remark
+from spacy_distsem.tables.names import FREQUENCY, fold
 from spacy_distsem.tables.table import MAX_COLUMNS, Row, Table
 
 
@@ -79,6 +80,18 @@ def is_table(path: str | os.PathLike[str], *, encoding: str | None = None) -> bo
         return True
     if suffix not in (".txt", "") or not path.is_file():
         return False
+    rows, delimiter = _peek(path, encoding)
+    return bool(rows) and _looks_tabular(rows, delimiter)
+
+
+def is_frequency_list(path: Path, *, encoding: str | None = None) -> bool:
+    """Whether a text file has a column of frequencies, which no corpus has."""
+    rows, _ = _peek(path, encoding)
+    return bool(rows) and not set(FREQUENCY).isdisjoint(map(fold, find_header(rows, ()).names))
+
+
+def _peek(path: Path, encoding: str | None) -> tuple[list[Row], str]:
+    """A text file's first rows and their delimiter. No rows if it is empty or unreadable."""
     with path.open("rb") as stream:
         data = stream.read(_PEEKED_BYTES)
     if len(data) == _PEEKED_BYTES:
@@ -90,8 +103,8 @@ def is_table(path: str | os.PathLike[str], *, encoding: str | None = None) -> bo
         file = find_dialect(TextFile(path, data, encoding or detect_encoding(data, str(path))), ())
         rows = list(map(tuple, file.parse(islice(file.lines(), HEAD_ROWS))))
     except (DistsemError, UnicodeError, LookupError, csv.Error):
-        return False
-    return any("".join(row).strip() for row in rows) and _looks_tabular(rows, file.delimiter)
+        return [], ""
+    return rows if any("".join(row).strip() for row in rows) else [], file.delimiter
 
 
 def _looks_tabular(rows: list[Row], delimiter: str) -> bool:

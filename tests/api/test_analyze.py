@@ -137,3 +137,9 @@ def test_labels_that_annotate_copied_are_not_chosen_for_a_test(table):
 
 def test_a_table_of_frequencies_is_not_silently_taken_for_hits(table):
     assert any("counts once" in doubt for doubt in analyze(table.assign(Freq=3)).doubts)
+
+
+@pytest.mark.parametrize("mark", ["NA", "<unknown>"])
+def test_words_without_a_lemma_stay_apart(table, mark):
+    table["lemma"] = table["node"].where(table["distsem_class"] != "mood", mark)
+    assert analyze(table, against="construction").figures["words"] == 36

@@ -268,3 +268,18 @@ def test_english_classes_refuse_a_german_table(folder):
     words = "kalt schön freundlich schwierig gefährlich langweilig traurig wichtig".split()
     with pytest.raises(DistsemError, match="language"):
         tags(folder, words)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Type\tPOS\tHeadword\tRank\tFreq\tRange\nred\t\t\t1\t30\t2\nsad\t\t\t2\t12\t1\n",
+        "#Word Types: 2\n1\t30\tred\t\n2\t12\tsad\t\n",
+        "Rank\tType\tFreq\n1\tred\t30\n2\tsad\t12\n",
+        "Left\tKWIC\tRight\na/DT/a-x\tred/JJ/red-j\tday/NN/day-n\nso/RB/so-a\tsad/JJ/sad-j\t\n",
+    ],
+)
+def test_frequency_lists_and_nodes_with_attributes(folder, tmp_path, text):
+    (tmp_path / "list.txt").write_text(text)
+    tagged = spacy_distsem.annotate(tmp_path / "list.txt", classes=folder).value
+    assert list(tagged["distsem_class"]) == tags(folder, ["red", "sad"])
