@@ -37,12 +37,12 @@ LONGEST_GAP = 4
 def gap_type(slots: tuple[str, ...], place: int) -> str:
     """What may stand before slot `place` of a verbal expression."""
     word, is_last = slots[place][1:], place == len(slots) - 1
+    if word == "one's":
+        return "article"  # the owner: *pull the old man's leg*
     if place > 1:
         return "noun" if word not in CLOSED_CLASSES and word not in PARTICLES else "none"
     if word in PARTICLES or word in PREPOSITIONS:
         return "complement" if not is_last else "particle" if word in PARTICLES else "preposition"
-    if word == "one's":
-        return "object"
     if word in CLOSED_CLASSES:
         return "article" if word == "a" else "none"
     return "object" if _kind(word) in "nb" else "complement"

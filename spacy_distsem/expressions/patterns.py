@@ -28,6 +28,12 @@ PARTICLES = frozenset(
 PREPOSITIONS = frozenset(word for word, shares in CLOSED_CLASSES.items() if "ADP" in shares)
 _PLACEHOLDERS = frozenset({"someone", "somebody", "something", "sb", "sth"})
 _OBJECT_STARTS = REFLEXIVES | POSSESSIVES | _PLACEHOLDERS | {"a", "an", "the", "it", "one's"}
+_FIXED_INFINITIVES = frozenset(
+    {"to be fair", "to be frank", "to be honest", "to be precise", "to be sure", "to begin with"}
+    | {"to cut a long story short", "to make matters worse", "to name a few", "to name but a few"}
+    | {"to put it mildly", "to say nothing of", "to say the least", "to start with", "to sum up"}
+    | {"to tell the truth", "to tell you the truth"}
+)
 _VARYING = {REFLEXIVE: REFLEXIVES, POSSESSIVE: POSSESSIVES | {"'s"}, ARTICLE: {"a", "an"}}
 
 
@@ -75,6 +81,8 @@ def pattern_of(words: Sequence[str], pos: str, lang: str) -> Pattern:
         return Pattern(pos, (tuple(f"l{word}" for word in words),))
     if "'s" in words:
         words = _join_possessives(words)
+    if _is_cited_infinitive(words, pos):
+        words, pos = words[1:], "VERB"
     pos = pos or _guess_pos(words)
     slots = [_fixed_slot(word) for word in words]
     if pos == "VERB":
@@ -105,6 +113,18 @@ def _join_possessives(words: Sequence[str]) -> list[str]:
         else:
             joined.append(word)
     return joined
+
+
+def _is_cited_infinitive(words: Sequence[str], pos: str) -> bool:
+    """Whether *to* only marks the entry as a verb: *to bite the dust*, but not *to be sure*."""
+    if words[0] != "to" or len(words) < 3:
+        return False
+    if pos:
+        return pos == "VERB"
+    wordnet, whole = load_wordnet(), " ".join(words)
+    if whole in _FIXED_INFINITIVES or any(wordnet.senses(whole, each) for each in OPEN_CLASSES):
+        return False
+    return words[1] in wordnet.lemmas(words[1], "VERB") and _guess_pos(words[1:]) == "VERB"
 
 
 def _guess_pos(words: Sequence[str]) -> str:

@@ -11,7 +11,7 @@ from spacy_distsem.text.document import Document
 LISTED = (
     "kick the bucket, look up, take a look, wet oneself, make up one's mind, editor at large, "
     "red tape, make a mistake, put on, take into account, deal with, selfie stick, dr. who, "
-    "red tape cutter"
+    "red tape cutter, to bite the dust, to say the least, to the point, pull someone's leg"
 ).split(", ")
 FINDER = ExpressionFinder(list(map(Expression, LISTED)))
 
@@ -39,6 +39,10 @@ def found(text, finder=FINDER):
         ("Take the costs into account.", "take into account", "Take into account"),
         ("No selfie sticks here.", "selfie stick", "selfie sticks"),
         ("I watch Dr. Who.", "dr. who", "Dr. Who"),
+        ("Another bit the dust.", "to bite the dust", "bit the dust"),
+        ("Odd, to say the least.", "to say the least", "to say the least"),
+        ("It is to the point.", "to the point", "to the point"),
+        ("He pulled the old man's leg.", "pull someone's leg", "pulled 's leg"),
         ("A red tape cutter.", "red tape cutter", "red tape cutter"),
     ],
 )
@@ -55,6 +59,7 @@ def test_variants_are_found(text, name, words):
         "They deal cards with care.",
         "She looked, and up he came.",
         "A red sticky tape.",
+        "She said the least.",
         "",
     ],
 )
