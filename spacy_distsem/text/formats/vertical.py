@@ -54,6 +54,8 @@ def read_vertical(file: CorpusFile, encoding: str | None = None) -> Iterator["Ve
     with open_text(file.path, encoding) as stream:
         sample = stream.read(_SAMPLE_CHARACTERS)
         lines = lines_of(sample)
+        if len(sample) == _SAMPLE_CHARACTERS and len(lines) > 1:
+            del lines[-1]  # half a tag would make its column look like another tagset
         layout = find_layout(lines)
         if "\r" in lines[0].strip() or not (
             layout.names or has_single_words(lines, layout) or layout.width > 1

@@ -86,3 +86,10 @@ def test_documents_sentences_glue_and_escapes(read, monkeypatch, size, line_end)
 def test_a_stray_column_far_down_is_named(read):
     with pytest.raises(DistsemError, match=r"a\.vrt, line 20001: the line has more columns"):
         read("a.vrt", "cold\tJJ\n" * 20_000 + "wa\trm\tJJ\n")
+
+
+def test_the_columns_do_not_depend_on_where_the_sample_ends(read, monkeypatch):
+    text = "<!-- #vrt positional-attributes: word pos tag -->\n<s>\n" + "day\tNOUN\t_\n" * 9
+    for size in range(len(text) - 12, len(text) + 1):
+        monkeypatch.setattr("spacy_distsem.text.formats.vertical._SAMPLE_CHARACTERS", size)
+        assert read("a.vrt", text).pos.tolist() == ["NOUN"] * 9
