@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from spacy_distsem.api.datasets import Dataset, open_data
 from spacy_distsem.api.inputs import check_output, input_hashes, name_of
 from spacy_distsem.api.result import Result
 from spacy_distsem.api.spaces import space_paths
@@ -19,8 +20,8 @@ from spacy_distsem.defaults import LANG, SEED, SPACE
 from spacy_distsem.errors import DistsemError, require_at_least
 from spacy_distsem.lexicon.wordnet import load_wordnet
 from spacy_distsem.tables import writing
-from spacy_distsem.tables.concordance import Concordance, read_concordance
-from spacy_distsem.tables.reading import TableSource, read_table
+from spacy_distsem.tables.concordance import Concordance
+from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.tables.table import Table
 from spacy_distsem.text.keys import word_key
 from spacy_distsem.text.uses import context_sample, uses_from_rows
@@ -61,11 +62,22 @@ def senses(
         uses to be split are in neither.
     """
     require_at_least(0, seed=seed)
-    columns = {"word_column": word_column, "left_column": left_column, "right_column": right_column}
-    read = read_table(
-        table, encoding=encoding, sheet=sheet, expect=[*columns.values(), group_column]
+    opened = open_data(
+        table,
+        lang=lang or LANG,
+        encoding=encoding,
+        sheet=sheet,
+        word_column=word_column,
+        left_column=left_column,
+        right_column=right_column,
+        node_words=node_words,
     )
-    rows = read_concordance(read, node_words=node_words, **columns)
+    if not isinstance(opened, Dataset):
+        raise DistsemError(
+            f"{name_of(table)} is a corpus, and senses are found in concordance lines. Make some "
+            """with `distsem extract CORPUS --query '"bank|banks"' -o hits.csv`."""
+        )
+    read, rows = opened.table, opened.rows
     inputs = table, space_paths(space)
     if output is not None:
         writing.check_output(output, read)

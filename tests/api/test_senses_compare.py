@@ -192,3 +192,9 @@ def test_unless_named_only_nouns_are_relabelled(hits, english):
     text = keyed_text(encode([Document("", " ".join(sentences(pd.concat(frames))))], "en"))
     assert list(split_senses(text, english, seed=0)[1]) == ["bank"]
     assert list(split_senses(text, english, ["began"], seed=0)[1]) == ["began"]
+
+
+def test_senses_of_a_corpus_are_refused(distsem, hits):
+    Path("book.txt").write_text("\n".join(sentences(hits)))
+    run = distsem("senses", "book.txt", "-o", "out.csv")
+    assert run.code == 1 and "distsem extract" in run.err
