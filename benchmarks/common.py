@@ -23,6 +23,19 @@ def timed(function, *arguments, **options):
     return result, time.perf_counter() - start
 
 
+def first_words(data: Path, words: int, path: Path) -> Path:
+    """Save about this many words from the start of Wikipedia as one file."""
+    from spacy_distsem.text.reading import open_corpus
+
+    with path.open("w", encoding="utf-8") as file:
+        for document in open_corpus(data / "wikipedia").documents():
+            for line in document.text.splitlines(keepends=True):
+                file.write(line)
+                if (words := words - len(line.split())) <= 0:
+                    return path
+    return path
+
+
 @dataclass
 class Cost:
     """Wall time, and the peak memory of the largest process."""
