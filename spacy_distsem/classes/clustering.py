@@ -10,7 +10,6 @@ import numpy as np
 from spacy_distsem.classes.clusters import Clusters
 from spacy_distsem.classes.use_clusters import cluster_uses
 from spacy_distsem.classes.vocabulary import (
-    content_word,
     distinct_readings,
     table_vocabulary,
     text_vocabulary,
@@ -98,10 +97,10 @@ class Clusterer:
         require_usable(self.space, words, context=tokens, lang=self.lang)
 
         def contexts(keys: Collection[str]) -> Iterator[Uses]:
+            wanted = {each: key for each, (key, _) in vocabulary.readings.items() if key in keys}
             for uses in map(word_uses, batches()):
                 readings, ids = distinct_readings(uses)
-                entries = (content_word(*reading, self.lang) for reading in readings)
-                lemmas = [e[0] if e in vocabulary.counts and e[0] in keys else "" for e in entries]
+                lemmas = [wanted.get(reading, "") for reading in readings]
                 rows = np.flatnonzero(np.array(list(map(bool, lemmas)), bool)[ids])
                 nodes = Coded(lemmas, ids).take(rows)
                 yield Uses(uses.corpus, uses.start[rows], uses.end[rows], nodes)

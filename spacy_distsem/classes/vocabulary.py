@@ -18,17 +18,19 @@ from spacy_distsem.text.pos import universal_pos
 from spacy_distsem.text.uses import Uses
 
 _ENOUGH_WORDS = 200
+Reading = tuple[str, str, str]
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """How often each word occurs, and its lemma where the data gives one."""
+    """How often each word occurs, a table's lemma for it, and a text's readings of it."""
 
     counts: dict[Entry, int]
     lemmas: dict[Entry, str] = field(default_factory=dict)
+    readings: dict[Reading, Entry] = field(default_factory=dict)
 
 
-def distinct_readings(uses: Uses) -> tuple[list[tuple[str, str, str]], Ids]:
+def distinct_readings(uses: Uses) -> tuple[list[Reading], Ids]:
     """The different (node, tag, lemma) triples as written, and which of them each use is."""
     tagged, which = distinct_pairs(uses.nodes, uses.pos)
     numbers = Coded(list(map(str, range(len(tagged)))), which.astype(np.int32))
@@ -56,12 +58,16 @@ def text_vocabulary(
     batches: Iterable[Uses], *, lang: str, pos: str | None = None, min_count: int | None = None
 ) -> Vocabulary:
     """The lemmas of a text's nouns, verbs, adjectives and adverbs, or of one part of speech."""
-    counts: Counter[Entry] = Counter()
+    seen: Counter[Reading] = Counter()
     for uses in batches:
         readings, ids = distinct_readings(uses)
-        for reading, count in zip(readings, np.bincount(ids).tolist(), strict=True):
-            if (entry := content_word(*reading, lang)) and pos in (None, entry[1]):
-                counts[entry] += count
+        seen.update(dict(zip(readings, np.bincount(ids).tolist(), strict=True)))
+    counts: Counter[Entry] = Counter()
+    entries: dict[Reading, Entry] = {}
+    for reading, count in seen.items():
+        if (entry := content_word(*reading, lang)) and pos in (None, entry[1]):
+            counts[entry] += count
+            entries[reading] = entry
     if min_count is None:
         enough = sum(count >= CORPUS_MIN_COUNT for count in counts.values()) >= _ENOUGH_WORDS
         min_count = CORPUS_MIN_COUNT if enough else 1
@@ -71,7 +77,7 @@ def text_vocabulary(
         if pos and lang != "en":
             remedy = "Outside English, --pos needs a corpus that has parts of speech"
         raise DistsemError(f"The corpus has no {pos or 'content'} words to cluster. {remedy}.")
-    return Vocabulary(frequent)
+    return Vocabulary(frequent, readings={r: e for r, e in entries.items() if e in frequent})
 
 
 @lru_cache(maxsize=20_000)
