@@ -40,6 +40,8 @@ def show(result: "Record", *, as_json: bool) -> None:
 
 
 def _table(name: str, frame: "pd.DataFrame") -> Table:
+    if "line" in frame:  # People go by the spreadsheet's line; `row` counts from 0, for programs.
+        frame = frame.drop(columns="row", errors="ignore")
     hidden = len(frame) - _MOST_ROWS
     table = Table(
         title=Text(name.replace("_", " ").capitalize(), style="bold"),
