@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/terms.py --data DIR [definitions] [chimeras] [categories] [quine]
 
-Settings were chosen on every second Battig category; `categories` scores the others.
+`categories` scores every second Battig category. docs/terms.md says what `blend` was designed on.
 """
 
 import tempfile
