@@ -1,5 +1,6 @@
 import pytest
 
+from spacy_distsem import extract
 from spacy_distsem.text.corpus import encode
 from spacy_distsem.text.document import Document
 from spacy_distsem.text.reading import open_corpus
@@ -45,3 +46,10 @@ def test_tagging_keeps_spacys_tokens():
 def test_a_corpus_keeps_its_own_tokens(tmp_path):
     (tmp_path / "a.vrt").write_text("<s>\nof\nideas.--it\n</s>\n")
     assert open_corpus(tmp_path).read().tokens.tolist() == ["of", "ideas.--it"]
+
+
+@pytest.mark.parametrize("padding", [0, 5000])
+def test_a_query_finds_them_in_short_and_in_skimmed_texts(padding):
+    text = "It is so. " * padding + "Of ideas.--It has ideas.[3] And so,--ideas."
+    hits = extract(Document("a", text), query='"ideas"').value
+    assert [text[start : start + 5] for start in hits["start"]] == ["ideas"] * 3
