@@ -14,7 +14,7 @@ from spacy_distsem.query.conditions import listed_words
 from spacy_distsem.query.syntax import Choice, Node, Pattern, Repeat, Series, Test, Token
 from spacy_distsem.text.corpus import Corpus
 from spacy_distsem.text.document import Document
-from spacy_distsem.text.glued import split_glued
+from spacy_distsem.text.glued import free_words
 from spacy_distsem.text.keys import cased_key, word_key
 from spacy_distsem.text.sentences import find_sentence_starts, layout_breaks, sentence_offsets
 from spacy_distsem.text.tokens import tokenizer_for
@@ -69,7 +69,7 @@ def skim(
         )
     ]
     tokens, starts = tokenizer_for(lang)("\n".join(documents[n].text[s:e] for n, s, e in stretches))
-    tokens, starts = split_glued(tokens, starts, lang)
+    tokens, starts = free_words(tokens, starts, lang)
     numbers, firsts, lasts = np.array(stretches).T
     joined_starts = offsets_of(lasts - firsts + 1)
     stretch_offsets = np.searchsorted(starts, joined_starts)

@@ -8,7 +8,7 @@ import numpy as np
 
 from spacy_distsem.coded import Coded, Positions, offsets_of, run_of
 from spacy_distsem.text.document import Annotation, Document
-from spacy_distsem.text.glued import split_glued
+from spacy_distsem.text.glued import free_words
 from spacy_distsem.text.sentences import find_sentence_starts, sentence_offsets
 from spacy_distsem.text.tokens import tokenizer_for
 
@@ -73,7 +73,7 @@ def encode(documents: Sequence[Document], lang: str, *, unglue: bool = False) ->
     """Tokenise documents and split their sentences, keeping any annotation that they bring.
 
     The tokens are spaCy's, so that commands and components tag alike. What counts or searches for
-    words sets `unglue`, which also frees those in `ideas.--it`.
+    words sets `unglue`, which also frees those in `ideas.--it` and `_good_`.
     """
     sizes = offsets_of([len(document.text) for document in documents]) // _BATCH_CHARACTERS
     parts = []
@@ -91,7 +91,7 @@ def _tokenise(documents: list[Document], lang: str, unglue: bool) -> Corpus:
     texts = [document.text for document in documents]
     tokens, starts = tokenizer_for(lang)("\n".join(texts))
     if unglue:
-        tokens, starts = split_glued(tokens, starts, lang)
+        tokens, starts = free_words(tokens, starts, lang)
     text_starts = offsets_of([len(text) + 1 for text in texts])
     document_offsets = np.searchsorted(starts, text_starts)
     starts -= np.repeat(text_starts[:-1], np.diff(document_offsets))

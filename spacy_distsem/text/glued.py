@@ -1,10 +1,10 @@
-"""Words that spaCy's rules leave glued to a dash or a footnote mark: `ideas.--it`, `ideas.[3`."""
+"""Marks of plain text that hide words from a search: `ideas.--it`, `ideas.[3`, `a _good_ man`."""
 
 import re
 
 import numpy as np
 
-from spacy_distsem.coded import Coded, Positions, offsets_of, ranges
+from spacy_distsem.coded import Coded, Mask, Positions, offsets_of, ranges
 from spacy_distsem.text.tokens import LONGEST_CHUNK, tokenizer_for
 
 _GLUE = re.compile(r"-{2,}|[—―]|\[(?=\d+$)|(?:(?<=[^\W\d]{3})|(?<=[.,;:!?_'\"’”]))\((?=\d+$)")
@@ -12,8 +12,27 @@ _LETTER = re.compile(r"[^\W\d_]")
 _ADDRESS = re.compile(r"://|www\.|@")
 
 
-def split_glued(tokens: Coded, starts: Positions, lang: str) -> tuple[Coded, Positions]:
-    """The tokens and their character offsets, as if spaces stood around each dash and mark."""
+def free_words(tokens: Coded, starts: Positions, lang: str) -> tuple[Coded, Positions]:
+    """The tokens and their character offsets, with glued words split and italics unmarked."""
+    return _without_italics(*_split_glued(tokens, starts, lang))
+
+
+def _without_italics(tokens: Coded, starts: Positions) -> tuple[Coded, Positions]:
+    """A lone underscore that touches another token marks italics; a row of them is a blank."""
+    if "_" not in tokens.values:
+        return tokens, starts
+    is_mark = tokens.apply("_".__eq__, bool)
+    touching = (starts + tokens.apply(len, np.int64))[:-1] == starts[1:]
+
+    def beside(pairs: Mask) -> Mask:
+        return np.append(pairs, False) | np.append(False, pairs)
+
+    kept = ~(is_mark & beside(touching)) | beside(touching & is_mark[:-1] & is_mark[1:])
+    return tokens.take(kept).in_order_of_appearance(), starts[kept]
+
+
+def _split_glued(tokens: Coded, starts: Positions, lang: str) -> tuple[Coded, Positions]:
+    """As if spaces stood around each dash and footnote mark, which spaCy's rules leave on words."""
     glued = [number for number, token in enumerate(tokens.values) if _is_glued(token)]
     if not glued:
         return tokens, starts

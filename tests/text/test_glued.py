@@ -19,7 +19,8 @@ def read(text):
     [
         ("of ideas.--it is", "of ideas . -- it is"),
         ("ideas,--such ideas:-- and", "ideas , -- such ideas : -- and"),
-        ("the _idea_--_chooses_ it", "the _ idea _ -- _ chooses _ it"),
+        ("the _idea_--_chooses_ it", "the idea -- chooses it"),
+        ("a _good man_, _ and __ snake_case", "a good man , _ and _ _ snake_case"),
         ('a "hack"—an idea', 'a " hack " — an idea'),
         (
             "ideas.[12] Ideas[3] ideas,(4) ideas(5)",
@@ -37,6 +38,11 @@ def test_terms_are_found_beside_a_dash_but_not_across_it():
     matches = TermMatcher(["idea", "simple idea"], "en").find(corpus)
     assert corpus.quote(matches.start, matches.end) == ["simple ideas", "Ideas", "ideas"]
     assert len(corpus.sentence_offsets) == 3
+
+
+def test_italics_do_not_break_a_query():
+    hits = extract(Document("a", "_Quite_ a _good_ man."), query='"quite" "a" @"good" "man"').value
+    assert hits["node"].tolist() == ["good"]
 
 
 def test_tagging_keeps_spacys_tokens():
