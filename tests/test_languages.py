@@ -114,7 +114,7 @@ def test_the_workflow(distsem, tmp_path, language):
 
     (tmp_path / "terms.txt").write_text(language.term.upper(), "utf-8")
     run("learn", "texts", "--terms", "terms.txt", *space, "--method", "additive", "-o", "learned")
-    nearest = distsem("neighbors", language.term, "--space", "learned", "--json").json
+    nearest = distsem("neighbors", language.term, "--space", "learned", "-n", 25, "--json").json
     listed = [row["neighbor"] for row in next(iter(nearest["tables"].values()))]
     known = [word for word in listed if word in group_of]
     assert {group_of[word] for word in known[:3]} == {next(iter(language.groups))}
