@@ -6,6 +6,7 @@ from functools import cache
 from itertools import islice
 from threading import Lock
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 import numpy as np
 
@@ -96,6 +97,10 @@ class Tokenizer:
             before, word, after = parts = match.groups()
             if exceptions.keys().isdisjoint((chunk, word, before + word, word + after)):
                 return [part for part in parts if part]
+        composed = normalize("NFC", chunk)
+        if composed != chunk == normalize("NFD", chunk):
+            # spaCy takes a separate accent for no letter, and would leave "côté." whole.
+            return [normalize("NFD", token) for token in self._split(composed)]
         return [token.text for token in self._nlp.tokenizer(chunk)]
 
 

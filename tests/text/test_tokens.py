@@ -1,3 +1,5 @@
+from unicodedata import normalize
+
 import pytest
 import spacy
 from hypothesis import given, settings
@@ -62,3 +64,11 @@ def test_an_endless_chunk_stays_whole():
 def test_an_unknown_language_is_named():
     with pytest.raises(DistsemError, match=r"'english'.*code such as"):
         tokenizer_for("english")
+
+
+def test_separate_accents_are_split_like_composed_ones():
+    text = normalize("NFD", "L'été est à côté. Sucré,salé ?")
+    tokens, starts = tokenizer_for("fr")(text)
+    composed = [normalize("NFC", token) for token in tokens.tolist()]
+    assert composed == "L' été est à côté . Sucré , salé ?".split()
+    assert all(map(text.startswith, tokens.tolist(), starts))
