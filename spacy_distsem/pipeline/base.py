@@ -28,7 +28,7 @@ class Component(ABC):
     token_extensions: ClassVar[Mapping[str, object]] = {}
 
     def __init__(self, nlp: Language, name: str) -> None:
-        self.name = name
+        self.nlp, self.name = nlp, name
         self.lang = nlp.lang or "xx"
         self.register_extensions()
 
@@ -42,6 +42,15 @@ class Component(ABC):
         for name, default in self.token_extensions.items():
             if not Token.has_extension(name):
                 Token.set_extension(name, default=default)
+
+    def follows_own_kind(self) -> bool:
+        """Whether another such component runs before this one, which then adds to its tags."""
+        return self in [pipe for _, pipe in self.nlp.pipeline if type(pipe) is type(self)][1:]
+
+    def clear_earlier_run(self, docs: Sequence[Doc]) -> None:
+        """Reset tags that would otherwise linger on the tokens that get none now."""
+        if not self.follows_own_kind():
+            clear_token_values(docs, *self.token_extensions)
 
     @abstractmethod
     def annotate(self, docs: Sequence[Doc]) -> None:

@@ -18,7 +18,6 @@ from spacy_distsem.errors import DistsemError
 from spacy_distsem.expressions.spans import occurrences_in
 from spacy_distsem.pipeline.base import (
     Component,
-    clear_token_values,
     reference_docs,
     set_token_values,
 )
@@ -44,6 +43,8 @@ class ClassTagger(Component):
 
     def __init__(self, nlp: Language, name: str, *, min_confidence: float = 0.0) -> None:
         super().__init__(nlp, name)
+        if not 0 <= min_confidence <= 1:
+            raise DistsemError(f"min_confidence is {min_confidence:g}. Give a number from 0 to 1.")
         self.min_confidence = min_confidence
         self.classes: Classes | None = None
 
@@ -58,7 +59,7 @@ class ClassTagger(Component):
         *,
         nlp: Language | None = None,
         classes: str | None = None,
-        words: list[str] | None = None,
+        words: Iterable[str] | None = None,
         space: str = SPACE,
         k: int | None = None,
         by: By = BY,
@@ -84,9 +85,9 @@ class ClassTagger(Component):
             settings: dict[str, Any] = {"by": by, "encoder": encoder, "lang": self.lang}
             return Clusterer(space=load_space(space), k=k and int(k), seed=int(seed), **settings)
 
-        if words:
-            blanks = [""] * len(words)
-            self._adopt(clusterer().fit_rows(Concordance(blanks, list(words), blanks)))
+        if nodes := _word_list(words):
+            blanks = [""] * len(nodes)
+            self._adopt(clusterer().fit_rows(Concordance(blanks, nodes, blanks)))
         elif any(getattr(token._, CLASS) for doc in docs if doc.user_data for token in doc):
             self._adopt(self._teach(docs, space, encoder, int(seed)))
         elif self.classes is None:
@@ -123,14 +124,16 @@ class ClassTagger(Component):
         uses = word_uses(corpus)
         expressions = occurrences_in(docs, corpus, indices)
         tags = tag_units(self.classes, uses, expressions).at_least(self.min_confidence)
-        # Tags from an earlier run would otherwise linger on the words that get none now.
-        clear_token_values(docs, CLASS, CONFIDENCE)
+        self.clear_earlier_run(docs)
         tagged = np.flatnonzero(tags.labels.apply(bool, bool))
         place = corpus.document_of(uses.start[tagged]), corpus.starts[uses.start[tagged]]
         set_token_values(docs, CLASS, *place, tags.labels.take(tagged).tolist())
         if tags.confidence is not None:
             confidence = tags.confidence[tagged].astype(float).round(3).tolist()
             set_token_values(docs, CONFIDENCE, *place, confidence)
+        elif self.follows_own_kind():
+            # The earlier component's confidence was in the class that this one replaces.
+            set_token_values(docs, CONFIDENCE, *place, [float("nan")] * len(tagged))
 
     def score(self, examples: Iterable[Example], **_: object) -> dict[str, float | None]:
         """Accuracy and coverage over the reference tokens that have a class."""
@@ -176,3 +179,13 @@ class ClassTagger(Component):
             f'{pipe}.from_disk("FOLDER") or {pipe}.initialize(classes="supersenses"), or fit with '
             f"{pipe}.initialize(words=[...])."
         )
+
+
+def _word_list(words: Iterable[object] | None) -> list[str]:
+    """The words of a list, generator or column, without its missing values."""
+    if isinstance(words, str | Path):
+        raise DistsemError(
+            'Give `words` as a list, such as ["red", "sad"]. For a file, run `distsem cluster` '
+            "and load its folder with from_disk."
+        )
+    return [] if words is None else [word.strip() for word in words if isinstance(word, str)]

@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.pipeline.base import Component, clear_token_values, set_token_values
+from spacy_distsem.pipeline.base import Component, set_token_values
 from spacy_distsem.pipeline.merging import merge_terms
 from spacy_distsem.storage import Bundle
 from spacy_distsem.text.terms import Term, TermMatcher
@@ -51,7 +51,7 @@ class TermMerger(Component):
         """Merge and mark the terms."""
         matcher = self._require_matcher()
         merged = merge_terms(docs, matcher, [term.key for term in matcher.terms])
-        clear_token_values(docs, TERM)
+        self.clear_earlier_run(docs)
         names = [matcher.terms[term].name for term in merged.term.tolist()]
         set_token_values(docs, TERM, merged.doc, merged.start, names)
 

@@ -120,3 +120,36 @@ def test_initialize_is_taught_by_stored_annotations(tmp_path):
     assert doc[0]._.distsem_class == ""
     nlp.get_pipe("distsem_classes").min_confidence = 1
     assert tagged(nlp("It was very pink .")) == {}
+
+
+def test_a_second_tagger_adds_to_the_first(folder):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("distsem_classes").initialize(classes="supersenses")
+    text = "The dog saw a deep red and an angry man."
+    first = nlp(text)
+    assert first[5]._.distsem_confidence > 0
+    second = nlp.add_pipe("distsem_classes", name="adjectives").from_disk(folder)
+    alone = tagged(second(nlp.make_doc(text)))
+    for pipeline in nlp, pickle.loads(pickle.dumps(nlp)):
+        doc = pipeline(text)
+        assert tagged(doc) == tagged(first) | alone
+        assert doc[1]._.distsem_class == "noun.animal"
+        assert math.isnan(doc[5]._.distsem_confidence)
+    with nlp.select_pipes(disable="distsem_classes"):
+        assert tagged(nlp(doc)) == alone
+
+
+def test_words_may_be_a_column_or_generator_but_not_one_string():
+    def labels(words):
+        classes = spacy.blank("en").add_pipe("distsem_classes")
+        classes.initialize(words=words, k=2)
+        return classes.labels
+
+    assert labels(pd.Series([*WORDS, None])) == labels(iter(WORDS)) == labels(WORDS)
+    with pytest.raises(DistsemError, match="as a list"):
+        labels(" ".join(WORDS))
+
+
+def test_a_percentage_is_no_confidence():
+    with pytest.raises(DistsemError, match="from 0 to 1"):
+        spacy.blank("en").add_pipe("distsem_classes", config={"min_confidence": 80})

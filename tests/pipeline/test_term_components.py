@@ -130,3 +130,10 @@ def test_another_language_learns_from_examples_and_a_wordnet(tmp_path):
     component.initialize(lambda: [Example(doc, doc)], wordnet=tmp_path / "wn.tab")
     doc = pipeline("fr", context_features={}).from_bytes(nlp.to_bytes())("un été")
     assert [(t._.distsem_frequency, t._.distsem_polysemy) for t in doc] == [(0.5, 0), (0.25, 2)]
+
+
+def test_a_second_list_of_terms_keeps_the_marks_of_the_first():
+    nlp = pipeline(terms={"terms": ["red tape"]})
+    nlp.add_pipe("distsem_terms", name="food", config={"terms": ["hot dog"]})
+    doc = nlp("hot dogs and red tape")
+    assert [token._.distsem_term for token in doc] == ["hot dog", "", "red tape"]
