@@ -2,14 +2,24 @@
 
 from typing import TYPE_CHECKING
 
+from spacy_distsem.errors import DistsemError
 from spacy_distsem.reporting.notebook import doc_html
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Span
 
 
-def display(doc: "Doc") -> str:
-    """A Doc's classes, senses, terms and expressions as displaCy's HTML, which a notebook shows."""
+def display(doc: "Doc | Span") -> str:
+    """A Doc's classes, senses, terms and expressions as displaCy's HTML, which a notebook shows.
+
+    A Span, such as a sentence, is shown alone.
+    """
+    from spacy.tokens import Doc, Span
+
+    if not isinstance(doc, Doc | Span):
+        raise DistsemError(
+            f"display takes a Doc or a Span, not a {type(doc).__name__}. Give nlp(text)."
+        )
     return _Html(doc_html(doc))
 
 

@@ -1,6 +1,6 @@
 """Joining a report's tables with the runs that tagged, analysed or learned from them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -19,6 +19,7 @@ from spacy_distsem.evaluation.projection import PointMap
 from spacy_distsem.reporting.dataset import Dataset, dataset_payload, sample_rows
 from spacy_distsem.reporting.record_tables import output_name
 from spacy_distsem.results import Record
+from spacy_distsem.tables.concordance import Concordance
 from spacy_distsem.vectors.loading import SpaceSource
 from spacy_distsem.wording import counted
 
@@ -111,7 +112,7 @@ def _dataset(
     key: str, tagged: TaggedTable, records: list[Record], analyses: list[Record]
 ) -> Dataset:
     record, table = tagged.record or Record(command=""), tagged.table
-    # Tagging keeps the rows in order, so what teach said of its table holds for the tagged one.
+    # What teach said of its table holds for the tagged one.
     lineage = {key, _main_input(record)} - {None}
     teachers = [r for r in records if r.command == "teach" and _main_input(r) in lineage]
     named = (each.settings.get("label_column") for each in [*teachers, record])
@@ -119,7 +120,7 @@ def _dataset(
     queues = {}
     for title, (table_name, guess) in _TEACHERS_LISTS.items():
         if teachers and len(rows := teachers[0].tables.get(table_name, pd.DataFrame())):
-            queues[title] = dict(zip(rows["row"], rows[guess], strict=True))
+            queues[title] = _locate(rows, guess, tagged.rows)
     preferred = [analysis.settings["class_column"] for analysis in analyses]
     preferred += ["distsem_sense"] * (record.command == "senses")
     is_list = key.startswith(_WORD_LIST)
@@ -137,6 +138,31 @@ def _dataset(
         queues=queues,
         reviewable=not is_list,
     )
+
+
+def _locate(listed: pd.DataFrame, guess: str, rows: Concordance) -> dict[int, str]:
+    """Each guess by the row that `teach` quoted, which the user may have moved or deleted since."""
+    by_node = defaultdict(list)
+    for row, node in enumerate(rows.node):
+        by_node[_squeezed(node)].append(row)
+    found: dict[int, str] = {}
+    for quote in listed.to_dict("records"):
+        left, node, right = (_squeezed(quote[part]) for part in ("left", "node", "right"))
+        same = [
+            row
+            for row in by_node[node]
+            if row not in found
+            and _squeezed(rows.left[row]).endswith(left)
+            and _squeezed(rows.right[row]).startswith(right)
+        ]
+        if same:
+            found[quote["row"] if quote["row"] in same else same[0]] = quote[guess]
+    return found
+
+
+def _squeezed(text: str) -> str:
+    """Only the letters and digits, which a quotation has kept as they were."""
+    return "".join(filter(str.isalnum, text))
 
 
 def _details(record: Record) -> pd.DataFrame:

@@ -3,9 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import metadata
+from typing import Any
+
+import pandas as pd
 
 from spacy_distsem.reporting.references import REFERENCES
 from spacy_distsem.results import Record
+from spacy_distsem.terms.register import RANKED_APART
 
 _TSNE = "Barnes-Hut t-SNE (van der Maaten and Hinton 2008; van der Maaten 2014)"
 _METHODS = {
@@ -22,6 +26,11 @@ _METHODS = {
     "blend": "a blend of an estimate from their contexts (after Khodak et al. 2018) with general "
     "usage, which is the background's vectors for their own words or for words spelt like them",
 }
+_WITHOUT_REGISTER = (
+    "In listing learned terms' neighbours, the direction that any word of the corpus would take "
+    "on, estimated from random contexts, was first taken out of their vectors, and the terms were "
+    "ranked apart from the background's words."
+)
 # These are in the sentence already, or do not bear on the result. The page lists them elsewhere.
 _UNSAID = {
     "method",
@@ -55,12 +64,13 @@ def methods(records: Sequence[Record], *, own_maps: Sequence[Mapping[str, object
         describe = _SENTENCES.get(record.command, f"We ran distsem {record.command}")
         sentence = describe if isinstance(describe, str) else describe(record)
         sentences.append(sentence + _settings(record.settings))
+        sentences += [_WITHOUT_REGISTER] * (RANKED_APART in record.summary)
     sentences += [
         f"{str(each['by']).capitalize()}s were mapped with {_TSNE}{_settings(each)}"
         for each in own_maps
     ]
     provenance = [_software(records)]
-    if any(record.settings.get("space") == "en" for record in records):
+    if any("en" in _spaces(each) for each in (*own_maps, *(r.settings for r in records))):
         provenance.append("The space “en” is the package's own, trained on English Wikipedia.")
     hashes = [
         f"{name} ({digest[:_HASH_DIGITS]})"
@@ -73,6 +83,10 @@ def methods(records: Sequence[Record], *, own_maps: Sequence[Mapping[str, object
     paragraph = " ".join(dict.fromkeys(sentences))
     cited = [work for words, work in REFERENCES.items() if words in paragraph]
     return Methods([*filter(None, [paragraph]), " ".join(provenance)], cited)
+
+
+def _spaces(settings: Mapping[str, Any]) -> list[object]:
+    return [settings.get("space"), settings.get("background"), *settings.get("spaces", ())]
 
 
 def _software(records: Sequence[Record]) -> str:
@@ -131,9 +145,10 @@ def _tune(record: Record) -> str:
 
 
 def _extract(record: Record) -> str:
-    guessed = any("WordNet" in sentence for sentence in record.summary)
-    return "Hits were retrieved with corpus queries" + guessed * (
-        ", with parts of speech and lemmas estimated from WordNet (Miller 1995)"
+    layers = {"pos_source": "parts of speech", "lemma_source": "lemmas"}
+    guessed = [name for key, name in layers.items() if record.figures.get(key) == "WordNet"]
+    return "Hits were retrieved with corpus queries" + bool(guessed) * (
+        f", with {' and '.join(guessed)} estimated from WordNet (Miller 1995)"
     )
 
 
@@ -147,27 +162,77 @@ def _cluster(record: Record) -> str:
 
 
 def _annotate(record: Record) -> str:
+    kept = "; rows that had been coded kept their labels" * ("label_column" in record.settings)
     if "by" in record.settings:
-        return f"{_cluster(record)}, and the data were tagged with them"
+        return f"{_cluster(record)}, and the data were tagged with them{kept}"
     if record.settings.get("classes") == "supersenses":
-        return "The data were tagged with WordNet's supersenses (Miller 1995)"
-    return "The data were tagged with classes that had been fitted before"
+        return (
+            "Nouns and verbs were tagged with WordNet's supersenses (Miller 1995), chosen for each "
+            "use by its part of speech, its word's vector and its context; words that WordNet "
+            f"lacks took the vote of the nearest words that it lists{kept}"
+        )
+    return f"The data were tagged with classes that had been fitted before{kept}"
 
 
 def _teach(record: Record) -> str:
     figures = record.figures
     if "coded_rows" not in figures:
         return "Classes were taken from a lexicon, and extended to other words by their vectors"
+    clues = ["each word's vector, spelling and context"]
+    clues += ["WordNet (Miller 1995)"] * (record.settings.get("lang") == "en")
+    clues += ["an encoder's token vectors"] * bool(record.settings.get("encoder"))
+    clues += ["a lexicon"] * bool(record.settings.get("lexicon"))
     sentence = (
-        f"A classifier over word and context vectors was trained on {figures['coded_rows']:,} "
-        f"coded rows in {figures['k']} classes"
+        f"An ensemble of classifiers was trained on {figures['coded_rows']:,} coded rows in "
+        f"{figures['k']} classes, drawing on {' and on '.join(clues)}"
     )
     if figures.get("accuracy") is not None:
+        scored = "all coded rows"
+        if figures["scored_on"] != scored:
+            scored = f"the {figures['scored_rows']:,} rows that had been drawn at random"
+        low, high = figures["accuracy_interval"]
         sentence += (
-            f"; its cross-validated accuracy was {figures['accuracy']:.2f}, and κ (Cohen 1960) "
-            f"was {figures['kappa']:.2f}"
+            f". On {scored}, its cross-validated accuracy was {figures['accuracy']:.2f} (95% "
+            f"interval {low:.2f} to {high:.2f}), against {figures['baseline']:.2f} for each word's "
+            "commonest label"
         )
+        if pd.notna(figures["kappa"]):
+            sentence += f", and κ (Cohen 1960) was {figures['kappa']:.2f}"
     return sentence
+
+
+def _neighbors(record: Record) -> str:
+    sentence = (
+        "Nearest neighbours were ranked by cosine, and plotted by the principal components of "
+        "their cosine matrix (Desagulier 2019)"
+    )
+    return sentence + ("runs" in record.settings) * (
+        ". A neighbour's stability is the share of retrainings on bootstrap samples of the corpus "
+        "that kept it"
+    )
+
+
+def _senses(record: Record) -> str:
+    if record.settings["encoder"]:
+        how = (
+            "clustering an encoder's vectors for each word's uses with Ward's method (Ward 1963), "
+            "or failing that by halving its uses' context vectors with 2-means"
+        )
+    else:
+        how = "repeatedly halving the context vectors of each word's uses with 2-means"
+    return f"Senses were induced by {how}, keeping only groups that lay clearly apart"
+
+
+def _phrases(record: Record) -> str:
+    if "threshold" in record.settings:
+        sentence = "Multiword expressions were discovered by their normalised pointwise mutual "
+        sentence += "information, and scored for association"
+    else:
+        sentence = "Multiword expressions from a list were scored for association"
+    return sentence + bool(record.settings["space"]) * (
+        ". Their compositionality is the cosine between the vector of their contexts and the "
+        "weighted sum of their words' vectors"
+    )
 
 
 def _analyze(record: Record) -> str:
@@ -204,8 +269,7 @@ _SENTENCES: dict[str, str | Callable[[Record], str]] = {
     "train": lambda record: f"Word vectors were trained with {_method(record)}",
     "check": "The vectors were checked for faults",
     "export": "The vectors were exported",
-    "neighbors": "Nearest neighbours were ranked by cosine, and plotted by the principal "
-    "components of their cosine matrix (Desagulier 2019)",
+    "neighbors": _neighbors,
     "evaluate similarity": "Cosines were compared with human ratings by Spearman's ρ",
     "evaluate analogy": "The vectors were scored on analogy questions (Mikolov et al. 2013a)",
     "characterize": "Candidate corpora were ranked by how closely the deciles of their context "
@@ -222,13 +286,8 @@ _SENTENCES: dict[str, str | Callable[[Record], str]] = {
         f"Vectors for words were learned from a few sentences with {_method(record)}, and scored "
         "on the chimera task (Lazaridou et al. 2017)"
     ),
-    "senses": lambda record: (
-        "Senses were induced by clustering the vectors of each word's uses in context"
-        + " with Ward's method (Ward 1963)" * bool(record.settings["encoder"])
-        + ", keeping only groups that lay clearly apart"
-    ),
-    "phrases": "Multiword expressions were scored for association, and for compositionality by "
-    "comparing the vectors of their contexts with those of their parts",
+    "senses": _senses,
+    "phrases": _phrases,
     "compare": lambda record: (
         f"Each term's uses were compared by {record.settings['by']}, from their vectors in "
         f"context, with a permutation test over {' and '.join(record.figures['resampled_by'])} and "

@@ -11,7 +11,7 @@ from spacy_distsem.reporting.theme import COLORS
 from spacy_distsem.results import Record
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Span
 
 _MOST_FIGURES = 6
 _MOST_ROWS = 20
@@ -38,24 +38,28 @@ def _number(value: float) -> str:
     return f"{value:.2g}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
 
 
-def doc_html(doc: "Doc") -> str:
-    """A Doc with its terms, classes, senses and expressions highlighted by displaCy."""
+def doc_html(text: "Doc | Span") -> str:
+    """A Doc or Span with its terms, classes, senses and expressions highlighted by displaCy."""
     from spacy import displacy
     from spacy.tokens import Token
     from spacy.util import filter_spans
 
     names = list(filter(Token.has_extension, _TOKEN_TAGS))
     # The style for entities, since in that for spans long labels cover each other.
-    units = [*doc.spans.get("distsem_phrases", []), *(doc[i : i + 1] for i in range(len(doc)))]
+    doc, part = text.doc, text[:]
+    phrases = doc.spans.get("distsem_phrases", [])
+    units = [span for span in phrases if part.start <= span.start and span.end <= part.end]
+    units += [doc[token.i : token.i + 1] for token in part]
     marked = []
     for span in filter_spans(units):
         tags = [span.label_, *(token._.get(name) for token in span for name in names)]
         if label := ", ".join(dict.fromkeys(filter(None, tags))):
             # displaCy escapes the text, but not the labels.
-            marked.append({"start": span.start_char, "end": span.end_char, "label": escape(label)})
+            start, end = span.start_char - part.start_char, span.end_char - part.start_char
+            marked.append({"start": start, "end": end, "label": escape(label)})
     colors = {
         label: f"color-mix(in srgb, {COLORS[number % len(COLORS)]} 30%, white)"
         for number, label in enumerate(dict.fromkeys(each["label"] for each in marked))
     }
-    content = {"text": doc.text, "ents": marked, "title": None}
+    content = {"text": text.text, "ents": marked, "title": None}
     return displacy.render(content, "ent", manual=True, jupyter=False, options={"colors": colors})

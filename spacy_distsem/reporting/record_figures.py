@@ -15,6 +15,7 @@ from spacy_distsem.reporting.analysis_figures import (
 )
 from spacy_distsem.reporting.charts import pick
 from spacy_distsem.reporting.figures import Figure, file_stem, neighbor_figures
+from spacy_distsem.reporting.record_tables import part_shown
 from spacy_distsem.results import Record
 
 _MOST_BARS = 30
@@ -109,7 +110,7 @@ def _phrases(record: Record) -> Iterator[Figure]:
     if len(dots := dots.dropna().head(_MOST_DOTS)):
         spec = charts.scatter(dots, ("Association", "Compositionality"))
         spec["encoding"]["x"] |= {"scale": {"type": "sqrt", "zero": False}}
-        note = "Idioms lie towards the lower right."
+        note = f"Idioms lie towards the lower right. {part_shown(record)}".strip()
         yield Figure("phrases", "Association against compositionality", note, spec)
 
 

@@ -25,13 +25,13 @@ TITLES = {
     "phrases": "Expressions",
     "train": "Training",
     "check": "Check of the vectors",
-    "neighbors": "Neighbours",
     "evaluate similarity": "Similarity",
     "evaluate analogy": "Analogies",
     "export": "Export",
     "characterize": "Corpus ranking",
     "tune": "Tuning",
     "learn": "Term vectors",
+    "neighbors": "Neighbours",
     "evaluate network": "Network score",
     "evaluate definitions": "Definitions",
     "evaluate chimeras": "Chimeras",
@@ -56,13 +56,13 @@ def output_name(record: Record) -> str:
 
 def table_payloads(record: Record) -> list[dict[str, Any]]:
     """The tables that have rows, with those that the terminal prints first and open."""
-    heads = {name: table.head(MOST_ROWS) for name, table in record.tables.items()}
+    heads = {name: _for_readers(table) for name, table in record.tables.items()}
     plain = json.loads(replace(record, tables=heads, figures={}).to_json())["tables"]
     payloads = [
         {
             "name": file_stem(record.command, name),
             "title": name[:1].upper() + name[1:].replace("_", " "),
-            "note": _NOTES.get((record.command, name), ""),
+            "note": _note(record, name),
             "columns": list(rows[0]),
             "rows": [list(row.values()) for row in rows],
             "total": len(record.tables[name]),
@@ -76,6 +76,24 @@ def table_payloads(record: Record) -> list[dict[str, Any]]:
     return sorted(payloads, key=lambda table: not table["open"])
 
 
+def part_shown(record: Record) -> str:
+    """A sentence if the record of `phrases` holds only the first of its expressions."""
+    held, total = len(record.tables["phrases"]), record.figures["phrases"]
+    return f"The first {held:,} of {total:,} expressions." if held < total else ""
+
+
+def _note(record: Record, name: str) -> str:
+    if (record.command, name) == ("phrases", "phrases") and (part := part_shown(record)):
+        return f"{part} The command's own table has them all."
+    return _NOTES.get((record.command, name), "")
+
+
+def _for_readers(table: pd.DataFrame) -> pd.DataFrame:
+    """Beside a spreadsheet's `line`, Python's `row` from 0 would send readers to the wrong row."""
+    head = table.head(MOST_ROWS)
+    return head.drop(columns="row", errors="ignore") if "line" in head else head
+
+
 def _neighborhoods(neighbors: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """Meyer et al.'s Tables 3 and 4 for each space, with a term on each row."""
     for number, (space, rows) in enumerate(neighbors.groupby("space", sort=False)):
@@ -83,7 +101,8 @@ def _neighborhoods(neighbors: pd.DataFrame) -> Iterator[dict[str, Any]]:
         yield {
             "name": file_stem("neighbors", str(space)),
             "title": f"Nearest terms in {space}",
-            "note": "Terms of the same cluster are bold.",
+            "note": "Terms of the same cluster are bold. Unlike the scores, these lists leave out "
+            "what any word learned from the corpus against a background would share.",
             "columns": ["term", "corpus_share", *map(str, rows["rank"].unique())],
             "rows": [[term, _share(near), *near["neighbor"]] for term, near in terms],
             "bold": [[False, False, *near["same_cluster"].tolist()] for _, near in terms],

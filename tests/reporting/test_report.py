@@ -6,13 +6,17 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import spacy
 
 import spacy_distsem
 from spacy_distsem import report
 from spacy_distsem.reporting.methods import _METHODS, _SENTENCES, methods
 from spacy_distsem.reporting.privacy import folder_remover
+from spacy_distsem.reporting.record_figures import record_figures
+from spacy_distsem.reporting.record_tables import table_payloads
 from spacy_distsem.reporting.references import REFERENCES
 from spacy_distsem.results import Record
+from spacy_distsem.terms.register import RANKED_APART
 
 
 def test_a_folder_gives_each_result_once_and_reuses_the_map(distsem, study, unpack):
@@ -146,3 +150,66 @@ def test_mistakes(distsem, source, output, message):
     Path("other.json").write_text("[1]")
     run = distsem("report", source, "-o", output)
     assert (run.code, message in run.err, Path(output).exists()) == (1, True, False)
+
+
+def test_suggestions_follow_their_rows_when_the_tagged_table_is_sorted(study, tmp_path, unpack):
+    hits = study.hits.iloc[:, :5]
+    coded, tagged = tmp_path / "coded.csv", tmp_path / "tagged.csv"
+    kinds = hits["right"].str.partition(",")[0]
+    hits.assign(label=kinds.where(hits.index % 5 == 0)).to_csv(coded, index=False)
+    taught = spacy_distsem.teach(coded, output=tmp_path / "taught", suggestions=10)
+    spacy_distsem.annotate(coded, classes=tmp_path / "taught", output=tagged)
+    suggested = taught.tables["suggestions"]
+    table = pd.read_csv(tagged, dtype=str).drop(suggested["row"][0])
+    table.sort_values("node").to_csv(tagged, index=False)
+
+    page = unpack(report([tmp_path / "taught", tagged]).value)
+    [dataset] = page["datasets"]
+    ids = dict(dataset["columns"])["id"]
+    queue = dict(dataset["review"]["queues"])["Suggested by teach"]
+    expected = list(zip(suggested["row"], suggested["guess"], strict=True))
+    assert [(int(ids[row]), guess) for row, guess in queue] == expected[1:]
+    [shown] = (each for each in page["results"][0]["tables"] if each["title"] == "Suggestions")
+    assert shown["columns"][0] == "line"
+
+
+def paragraph(command, **fields):
+    return methods([Record(command=command, **fields)]).paragraphs[0]
+
+
+def test_methods_say_which_rows_teach_was_scored_on():
+    figures = {"coded_rows": 200, "k": 3, "accuracy": 0.8, "kappa": None, "baseline": 0.5}
+    figures |= {"accuracy_interval": [0.5, 0.9], "scored_rows": 10, "scored_on": "random rows"}
+    said = paragraph("teach", figures=figures, settings={"lang": "en"})
+    for part in "On the 10 rows", "0.50 to 0.90", "WordNet":
+        assert part in said
+    figures["scored_on"] = "all coded rows"
+    said = paragraph("teach", figures=figures, settings={"lang": "de"})
+    assert "On all coded rows" in said
+    assert "WordNet" not in said
+
+
+def test_methods_claim_only_the_steps_that_ran():
+    sources = {"pos_source": "the corpus's own annotation", "lemma_source": "WordNet"}
+    assert "with lemmas estimated" in paragraph("extract", figures=sources)
+    assert "compositionality" not in paragraph("phrases", settings={"space": None})
+    assert "discovered" not in paragraph("phrases", settings={"space": "en"})
+    assert "taken out" in paragraph("neighbors", summary=[RANKED_APART])
+    assert "taken out" not in paragraph("neighbors")
+    assert "kept their labels" in paragraph("annotate", settings={"label_column": "label"})
+
+
+def test_a_part_of_the_expressions_is_not_shown_as_all():
+    table = pd.DataFrame({"phrase": ["a b"], "association": [9.0], "compositionality": [0.5]})
+    record = Record(command="phrases", figures={"phrases": 768}, tables={"phrases": table})
+    assert "first 1 of 768" in table_payloads(record)[0]["note"]
+    assert "first 1 of 768" in record_figures(record)[0].note
+
+
+def test_a_sentence_is_displayed_alone():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("distsem_terms", config={"terms": ["red tape", "hot dog"]})
+    doc = nlp("Hot dogs sell. We cut red tape.")
+    assert spacy_distsem.display(doc[3:]) == spacy_distsem.display(nlp("We cut red tape."))
+    with pytest.raises(spacy_distsem.DistsemError, match="nlp"):
+        spacy_distsem.display("text")
