@@ -30,6 +30,8 @@ def rank_words(text: KeyedText, *, min_count: int, keep: Collection[str] = ()) -
     if keep:
         is_kept |= np.fromiter(map(set(keep).__contains__, values), bool) & (counts > 0)
     kept = np.array(sorted(np.flatnonzero(is_kept).tolist(), key=values.__getitem__), np.int64)
+    if np.count_nonzero(counts) < 2:
+        raise DistsemError("The corpus has fewer than two different words. Give more text.")
     if len(kept) < 2:
         raise DistsemError(
             f"Of the corpus's {len(text):,} words, fewer than two occur at least {min_count} "

@@ -21,6 +21,9 @@ _HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,9})\s*")
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _TEXT_ROW = re.compile(rb".*[ \t][!-~]+\s*")
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.I)
+_COLUMN = re.compile(rb'"?[A-Za-z_]*(\d{1,9})"?')
+_QUOTED = re.compile(r'".+"')
+_FRACTION = re.compile(r"-?\d*\.\d+(e[-+]?\d+)?", re.I)
 _REMEDY = "Mend or delete that line, or get the file again."
 
 NumberedLine = tuple[int, bytes]
@@ -32,10 +35,14 @@ def read_vectors(stream: BinaryIO, name: object) -> Space:
     if head and head[0].startswith((b"\xff\xfe", b"\xfe\xff")):
         raise DistsemError(f"{name} is in UTF-16, but vector files are in UTF-8. Save it as UTF-8.")
     head[:1] = [line.removeprefix(b"\xef\xbb\xbf") for line in head[:1]]
+    if len(head) == 1:
+        head = head[0].splitlines(keepends=True)  # Excel for Mac ends lines with a bare CR.
+    if _names_columns(head[:2]):
+        head[0] = b"\n"
     header = _HEADER.fullmatch(head[0]) if head else None
     lines = (line for line in enumerate(chain(head, stream), 1) if line[1].strip())
     if header is None:
-        return _read_text(lines, _commonest_width(head, name), name)
+        return _as_words(_read_text(lines, _commonest_width(head, name), name), name)
     count, dim = map(int, header.groups())
     if dim < 2:
         raise DistsemError(f"{name}, line 1: the header gives {dim} dimensions, which is too few.")
@@ -48,6 +55,28 @@ def read_vectors(stream: BinaryIO, name: object) -> Space:
             f"{name}, line 1: the header promises {count:,} words, but the file has "
             f"{len(space):,}. If the file is complete, correct that number."
         )
+    return space
+
+
+def _names_columns(lines: list[bytes]) -> bool:
+    """Whether the first line numbers the columns, as R (`"V1" "V2"`) and pandas (`0 1`) do."""
+    if len(lines) < 2 or b"." not in lines[1] or (dim := _trailing_numbers(lines[1])) < 2:
+        return False
+    names = lines[0].split()
+    numbers = [int(found[1]) if (found := _COLUMN.fullmatch(n)) else None for n in names[-dim:]]
+    counts_up = numbers in (list(range(dim)), list(range(1, dim + 1)))
+    return counts_up and len(names) <= dim + 1 and not _HEADER.fullmatch(lines[0])
+
+
+def _as_words(space: Space, name: object) -> Space:
+    """A saved matrix's row names as words, without the quotation marks that R puts round them."""
+    if all(map(_FRACTION.fullmatch, space.words)):
+        raise DistsemError(
+            f"{name} has numbers but no words. Save it with each vector's word at the start of "
+            "its line."
+        )
+    if all(map(_QUOTED.fullmatch, space.words)):
+        return Space([word[1:-1].replace('\\"', '"') for word in space.words], space.vectors)
     return space
 
 

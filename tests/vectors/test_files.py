@@ -140,3 +140,24 @@ def test_other_files_are_refused(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(DistsemError, match=message):
         load_space(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"V1" "V2" "V3"\n"cat" 0.1 0.2 0.3\n"red tape" 0.5 0.4 0.9\n',
+        '"cat" 0.1 0.2 0.3\n"red tape" 0.5 0.4 0.9\n',
+        "\t0\t1\t2\ncat\t0.1\t0.2\t0.3\nred tape\t0.5\t0.4\t0.9\n",
+        "word\t0\t1\t2\ncat\t0.1\t0.2\t0.3\nred tape\t0.5\t0.4\t0.9\n",
+        "2 3\rcat 0.1 0.2 0.3\rred tape 0.5 0.4 0.9\r",
+    ],
+)
+def test_a_matrix_as_r_pandas_or_excel_saves_it(content):
+    space = read(content)
+    assert space.words == ["cat", "red tape"]
+    np.testing.assert_allclose(space.vectors, [[0.1, 0.2, 0.3], [0.5, 0.4, 0.9]], rtol=1e-6)
+
+
+def test_a_first_dimension_is_not_taken_for_the_words():
+    with pytest.raises(DistsemError, match="no words"):
+        read("0.1\t0.2\t0.3\n-0.3\t0.5\t0.1\n")
