@@ -136,6 +136,7 @@ def _dataset(
         label_column=label_column,
         details=_details(record),
         queues=queues,
+        tagset=record.settings.get("classes") or "senses" * (record.command == "senses"),
         reviewable=not is_list,
     )
 

@@ -34,6 +34,7 @@ class Dataset:
         details: The `classes` table of the run that made the classes. A sense's `company` of
             context words takes the place of typical words.
         queues: Rows (from 0) that `teach` wants checked, each with its guess, by the list's name.
+        tagset: The name of the classes that tagged it. Each tagset has its own review answers.
         reviewable: False for a list of words that no user's table stands behind.
     """
 
@@ -44,6 +45,7 @@ class Dataset:
     label_column: str
     details: pd.DataFrame
     queues: dict[str, dict[int, str]]
+    tagset: str = ""
     reviewable: bool = True
 
     def classes(self) -> list[str]:
@@ -86,7 +88,7 @@ def dataset_payload(dataset: Dataset, kept: Positions, found: PointMap | None) -
         name: [[place[row], guess] for row, guess in queue.items() if row in place]
         for name, queue in dataset.queues.items()
     }
-    content = json.dumps([chosen, rows.left, rows.node, rows.right, labels])
+    content = json.dumps([dataset.tagset, chosen, rows.left, rows.node, rows.right, labels])
     return {
         "name": dataset.name,
         "total": len(dataset.rows),

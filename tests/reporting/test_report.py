@@ -213,3 +213,12 @@ def test_a_sentence_is_displayed_alone():
     assert spacy_distsem.display(doc[3:]) == spacy_distsem.display(nlp("We cut red tape."))
     with pytest.raises(spacy_distsem.DistsemError, match="nlp"):
         spacy_distsem.display("text")
+
+
+def test_answers_for_one_tagset_do_not_enter_the_review_of_another(study, unpack):
+    def key(classes):
+        page = report(spacy_distsem.annotate(study.hits, classes=classes))
+        return unpack(page.value)["datasets"][0]["review"]["key"]
+
+    [folder] = study.results.glob("*_classes")
+    assert key(folder) == key(folder) != key("supersenses")
