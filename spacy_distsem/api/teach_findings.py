@@ -51,9 +51,10 @@ def describe_teaching(
     )
     rows, is_random = suggest(classes, uses, order, coded, suggestions)
     guesses = classes.tag(uses.take(rows))
+    # Random rows will test the model, so its guess must not sway whoever codes them.
     result.tables["suggestions"] = _quote(uses, rows, lines).assign(
-        guess=guesses.labels.tolist(),
-        confidence=np.array(guesses.confidence, float).round(3),
+        guess=np.where(is_random, "", np.array(guesses.labels.tolist(), object)),
+        confidence=np.where(is_random, np.nan, np.array(guesses.confidence, float).round(3)),
         reason=np.where(is_random, "random", "informative"),
     )
     result.shown = ["suggestions", "slips", *(["accuracy"] if "accuracy" in result.tables else [])]

@@ -63,6 +63,7 @@ def test_coding_the_suggestions_gives_a_random_sample(hits, taught):
     many = pd.concat([hits, *(hits.assign(left=f"Day {n} had a", label="") for n in range(5))])
     many = many.reset_index(drop=True)
     suggested = spacy_distsem.teach(many).tables["suggestions"]
+    assert list(suggested["guess"] == "") == list(suggested["reason"] == "random")
     many.loc[suggested["row"], "label"] = many["gold"]
     figures = spacy_distsem.teach(many.sort_values("right")).figures
     assert figures["scored_on"] == "random rows"
