@@ -1,5 +1,6 @@
 """Telling a table from a corpus, for the commands that take either."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,6 +55,12 @@ def open_data(
     single = hasattr(source, "columns") or isinstance(source, Document | str)
     given: list[Any] = list(source) if isinstance(source, Iterable) and not single else [source]
     paths = [Path(item) for item in given if isinstance(item, str | Path)]
+    strings = len(given) > 1 and all(isinstance(item, str) for item in given)
+    if strings and not any(map(os.path.exists, given)):
+        raise DistsemError(
+            f"There is no file or folder {given[0][:80]!r}. A list holds paths. Give words as "
+            'pd.DataFrame({"word": words}), and texts as Document(name, text).'
+        )
     if len(given) != 1:
         if spreadsheets := [path for path in paths if path.suffix != ".txt" and is_table(path)]:
             raise DistsemError(f"{spreadsheets[0]} is a table. Give one table at a time.")

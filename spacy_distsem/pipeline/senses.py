@@ -15,7 +15,7 @@ from spacy_distsem.classes.senses import KIND, Senses, collect, induce, senses_f
 from spacy_distsem.coded import ranges
 from spacy_distsem.defaults import SEED, SPACE
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.pipeline.base import Component, clear_token_values, set_token_values
+from spacy_distsem.pipeline.base import Component, set_token_values
 from spacy_distsem.storage import Bundle
 from spacy_distsem.text.docs import corpus_from_docs
 from spacy_distsem.text.keys import word_key
@@ -93,7 +93,7 @@ class SenseTagger(Component):
         corpus, _ = corpus_from_docs(docs)
         uses, words = self.senses.find(corpus)
         labels = self.senses.tag(uses, words)
-        clear_token_values(docs, SENSE)
+        self.clear_earlier_run(docs)
         lengths = uses.end - uses.start
         tokens = ranges(uses.start, lengths)
         values = [

@@ -205,7 +205,7 @@ def _read_frame(source: Any) -> Table:
     except (TypeError, ValueError) as error:
         raise DistsemError(
             f"Cannot read a {type(source).__name__} as a table ({error}). Give a path, or a pandas "
-            "or Polars DataFrame whose columns have different names."
+            "or Polars DataFrame whose columns have different names; collect() a lazy one."
         ) from None
     cells = [
         [

@@ -25,7 +25,8 @@ def _without_italics(tokens: Coded, starts: Positions) -> tuple[Coded, Positions
     touching = (starts + tokens.apply(len, np.int64))[:-1] == starts[1:]
 
     def beside(pairs: Mask) -> Mask:
-        return np.append(pairs, False) | np.append(False, pairs)
+        either: Mask = np.append(pairs, False) | np.append(False, pairs)
+        return either
 
     kept = ~(is_mark & beside(touching)) | beside(touching & is_mark[:-1] & is_mark[1:])
     return tokens.take(kept).in_order_of_appearance(), starts[kept]

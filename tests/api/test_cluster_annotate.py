@@ -283,3 +283,9 @@ def test_frequency_lists_and_nodes_with_attributes(folder, tmp_path, text):
     (tmp_path / "list.txt").write_text(text)
     tagged = spacy_distsem.annotate(tmp_path / "list.txt", classes=folder).value
     assert list(tagged["distsem_class"]) == tags(folder, ["red", "sad"])
+
+
+@pytest.mark.parametrize("strings", [["cold", "hot"], ["A long text. " * 50] * 2])
+def test_a_list_of_strings_is_refused_with_a_remedy(strings):
+    with pytest.raises(DistsemError, match=r"list holds paths.*DataFrame.*Document"):
+        spacy_distsem.annotate(strings)
