@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from spacy_distsem.coded import Ids, Mask, Vectors
 from spacy_distsem.vectors.space import unit_rows
 
+_BLOCK = 2000
+
 
 @dataclass(frozen=True, eq=False)
 class Centres:
@@ -27,7 +29,9 @@ class Centres:
 
     def cosines(self, vectors: Vectors) -> Vectors:
         """Each vector's cosine with each class's centre."""
-        return self._centred(vectors) @ self.centres.T
+        # In blocks, since copies of a whole space cost more than the arithmetic.
+        blocks = np.array_split(vectors, len(vectors) // _BLOCK + 1)
+        return np.vstack([self._centred(block) @ self.centres.T for block in blocks])
 
     def assign(self, vectors: Vectors) -> tuple[Ids, NDArray[np.float32]]:
         """Each vector's nearest class, and the share of trials that agree."""

@@ -30,10 +30,11 @@ class Estimate:
     rows: tuple[int, ...] = ()
     source: str = ""
 
-    def average(self, table: Vectors) -> Vectors:
+    def average(self, table: Vectors, *, unit: bool = False) -> Vectors:
         """The mean of the rows of `table`. Rarer words, which come later, count more."""
         weights = np.log(np.array(self.rows, np.float32) + 2) ** 2
-        mean: Vectors = weights @ table[list(self.rows)] / weights.sum()
+        rows = table[list(self.rows)]
+        mean: Vectors = weights @ (unit_rows(rows) if unit else rows) / weights.sum()
         return mean
 
     def describe(self, space: Space) -> str:
@@ -73,7 +74,7 @@ def estimated_vectors(estimates: Sequence[Estimate], space: Space) -> Vectors:
     vectors = np.zeros((len(estimates), space.dim), np.float32)
     for number, each in enumerate(estimates):
         if each.rows:
-            vectors[number] = each.average(space.unit)
+            vectors[number] = each.average(space.vectors, unit=True)
     return unit_rows(vectors)
 
 

@@ -7,7 +7,12 @@ import numpy as np
 
 from spacy_distsem.classes.clusters import UNTAGGED, Entry, Member, name_clusters
 from spacy_distsem.classes.consensus import consensus_clustering
-from spacy_distsem.classes.estimates import context_estimates, estimate, estimated_vectors
+from spacy_distsem.classes.estimates import (
+    FEWEST_CONTEXTS,
+    context_estimates,
+    estimate,
+    estimated_vectors,
+)
 from spacy_distsem.classes.vocabulary import Vocabulary
 from spacy_distsem.classes.word_clusters import WordClusters
 from spacy_distsem.coded import Positions, Vectors
@@ -49,8 +54,10 @@ def cluster_words(
     sources = [each.describe(space) or "unknown word" for each in estimates]
     known = np.array([bool(each.rows) for each in estimates])
     _require_enough(entries, known, k)
-    if contexts is not None and not known.all():
-        unknown = {entries[row][0] for row in np.flatnonzero(~known)}
+    unknown: Counter[str] = Counter()
+    for row in np.flatnonzero(~known):
+        unknown[entries[row][0]] += counts[row]
+    if contexts is not None and max(unknown.values(), default=0) >= FEWEST_CONTEXTS:
         learned = context_estimates(contexts(unknown), space)
         for row in np.flatnonzero(~known):
             if entries[row][0] in learned:
