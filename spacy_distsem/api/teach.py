@@ -1,10 +1,12 @@
 """Learn the user's own classes from coded rows, from a lexicon, or from both."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
 
 import numpy as np
+import pandas as pd
 
 from spacy_distsem.api.inputs import check_output, input_hashes, name_of
 from spacy_distsem.api.result import Result
@@ -19,6 +21,7 @@ from spacy_distsem.defaults import LANG, SEED, SPACE
 from spacy_distsem.defaults.teaching import LABEL_COLUMN, SUGGESTIONS
 from spacy_distsem.errors import DistsemError, require_at_least
 from spacy_distsem.lexicon.semantic import TEMPLATE, read_lexicons
+from spacy_distsem.results import load_record, record_path
 from spacy_distsem.storage import MANIFEST, Bundle, atomic_folder
 from spacy_distsem.tables.cells import MISSING, unify
 from spacy_distsem.tables.concordance import read_concordance
@@ -33,8 +36,8 @@ from spacy_distsem.wording import listed
 
 _MISSING = (*MISSING, "None", "null", "NULL")
 _MOST_SUGGESTIONS = 2000
-_LISTS = ("suggestions", "slips")
-_LIST_COLUMNS = 7
+# Each list, and its column that users may take for the place to code.
+_LISTS = {"suggestions": "guess", "slips": "label"}
 
 
 def teach(
@@ -170,11 +173,17 @@ def _save(result: Result[Classes], output: Path) -> None:
 
 def _spare_coding(output: str | Path | None) -> None:
     """Labels that were typed into one of our lists would be lost with it."""
-    for path in [Path(output, f"{name}.csv") for name in _LISTS] if output else []:
-        if path.is_file() and len(read_table(path).columns) > _LIST_COLUMNS:
+    if output is None or not (record := record_path(output)).is_file():
+        return
+    for name, column in _LISTS.items():
+        if not (path := Path(output, f"{name}.csv")).is_file():
+            continue
+        now, ours = read_table(path), load_record(record).tables.get(name, pd.DataFrame())
+        typed = Counter(filter(None, now.values(column) if now.find(column) else ()))
+        if set(now.columns) - set(ours) or typed - Counter(ours[column]):
             raise DistsemError(
-                f"You have added a column to {path}, which would be overwritten. Copy your labels "
-                "into your own table, and move that file out of the folder."
+                f"You have typed in {path}, which would be overwritten. Copy your labels into "
+                "your own table, and move that file out of the folder."
             )
 
 

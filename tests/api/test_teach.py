@@ -161,8 +161,9 @@ def test_command(distsem, hits, tmp_path):
     assert [row["line"] - row["row"] for row in run.json["tables"]["suggestions"]] == [2] * 30
     listed = pd.read_csv(tmp_path / "mine" / "suggestions.csv")
     assert list(listed["node"]) == list(hits["node"][listed["line"] - 2])
-    listed.assign(label="social").to_csv(tmp_path / "mine" / "suggestions.csv", index=False)
-    assert "overwritten" in distsem("teach", "hits.csv", "-o", "mine").err
+    for typed in listed.assign(label="social"), listed.fillna({"guess": "social"}):
+        typed.to_csv(tmp_path / "mine" / "suggestions.csv", index=False)
+        assert "overwritten" in distsem("teach", "hits.csv", "-o", "mine").err
     listed.to_csv(tmp_path / "mine" / "suggestions.csv", index=False)
     words(a="rice,soup", b="dog,cat").to_csv(tmp_path / "lexicon.csv", index=False)
     assert "2 classes from 4" in distsem("teach", "--lexicon", "lexicon.csv", "-o", "mine").out
