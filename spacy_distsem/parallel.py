@@ -10,10 +10,13 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from importlib import metadata
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Generic, TypeVar
+
+from threadpoolctl import threadpool_limits
 
 from spacy_distsem.errors import DistsemError, require_at_least
 from spacy_distsem.storage import atomic_file
@@ -139,6 +142,12 @@ class _Finished:
         return self.value
 
 
+def _on_one_thread(function: Callable[[S], R], shard: S) -> R:
+    """BLAS rounds differently on more threads, and a result must not depend on where it ran."""
+    with threadpool_limits(1):
+        return function(shard)
+
+
 def map_shards(
     function: Callable[[S], R],
     shards: Iterable[S],
@@ -159,7 +168,7 @@ def map_shards(
         saved: Where finished shards are kept, and taken from on the next run.
     """
     require_at_least(1, processes=processes)
-    shards = iter(shards)
+    function, shards = partial(_on_one_thread, function), iter(shards)
     first = list(islice(shards, 2))
     count = 1 if len(first) < 2 and not scheduler else processes or usable_cores()
     is_long = processes is not None or expected_seconds >= _SECONDS_WORTH_WORKERS

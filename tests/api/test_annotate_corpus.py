@@ -22,6 +22,7 @@ from spacy_distsem.expressions.finder import ExpressionFinder
 from spacy_distsem.expressions.patterns import Expression
 from spacy_distsem.storage import Bundle
 from spacy_distsem.text import reading
+from spacy_distsem.text.corpus import encode
 from spacy_distsem.text.document import Document
 from spacy_distsem.text.formats import conllu as conllu_reader
 from spacy_distsem.text.formats import docbin_writing, plain, vertical
@@ -143,12 +144,12 @@ def scratch(tmp_path_factory):
 @given(st.lists(st.lists(st.sampled_from(["cold", *" \n\t.<&_#é\u2028"])).map("".join), max_size=4))
 def test_any_text_survives_every_format(scratch, texts):
     documents = [Document(f"d{n}", text) for n, text in enumerate([*texts, "hot"])]
-    reader = open_corpus(documents)
+    reader, tagged = open_corpus(documents), encode(documents, "en")
     for extension in FORMATS:
         annotate_corpus(reader, weather(), scratch / f"o.{extension}")
         again = open_corpus(scratch / f"o.{extension}").read()
-        assert again.tokens.tolist() == reader.read().tokens.tolist()
-        assert again.sentence_offsets.tolist() == reader.read().sentence_offsets.tolist()
+        assert again.tokens.tolist() == tagged.tokens.tolist()
+        assert again.sentence_offsets.tolist() == tagged.sentence_offsets.tolist()
     assert [each.text for each in again.documents] == [*texts, "hot"]
 
 
