@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +23,25 @@ MANIFEST = "distsem.json"
 RECORD_NAME = "result.json"
 # Lists what we wrote into a folder, so that rewriting it spares whatever the user added.
 _WRITTEN = ".distsem-files"
+# FAT, which memory sticks use, keeps times no finer.
+_CLOCK_SECONDS = 2
+_EDITABLE = (".csv", ".xlsx")
 
 
 def _beside(path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     # The suffix stays, since many writers choose their format by it.
     return path.with_name(f".partial-{uuid.uuid4().hex[:8]}{path.suffix}")
+
+
+def names_below(folder: Path) -> list[str]:
+    """Everything in a folder and its subfolders, by its path from there. Parents come first."""
+    return sorted(entry.relative_to(folder).as_posix() for entry in folder.rglob("*"))
+
+
+def edited_since(path: Path, marker: Path) -> bool:
+    """Whether a file has been saved again since we wrote `marker`, which we do after the file."""
+    return path.stat().st_mtime > marker.stat().st_mtime + _CLOCK_SECONDS
 
 
 def _flush_to_disk(path: Path) -> None:
@@ -71,7 +85,8 @@ def atomic_file(path: str | Path) -> Iterator[Path]:
 def atomic_folder(path: str | Path) -> Iterator[Path]:
     """Yield a temporary folder that takes the name `path` if the block succeeds.
 
-    What we wrote there before is replaced. Files that the user added are kept.
+    What we wrote there before is replaced. Files that the user added are kept, and tables that
+    the user edited are kept under another name.
     """
     path = Path(path).resolve()
     require_folder_target(path)
@@ -79,7 +94,7 @@ def atomic_folder(path: str | Path) -> Iterator[Path]:
     partial.mkdir()
     try:
         yield partial
-        written = sorted(entry.name for entry in partial.iterdir())
+        written = names_below(partial)
         (partial / _WRITTEN).write_text(json.dumps(written), encoding="utf-8")
         for file in filter(Path.is_file, partial.rglob("*")):
             _flush_to_disk(file)
@@ -93,12 +108,21 @@ def _swap_in(partial: Path, path: Path) -> None:
         partial.rename(path)
         return
     listing = path / _WRITTEN
-    ours = json.loads(listing.read_text(encoding="utf-8")) if listing.exists() else []
+    ours = set(json.loads(listing.read_text(encoding="utf-8")) if listing.exists() else [])
     old = path.rename(_beside(path))
     partial.rename(path)
-    for entry in list(old.iterdir()):
-        if entry.name not in ours and not (path / entry.name).exists():
-            entry.rename(path / entry.name)
+    earlier = names_below(old)
+    taken = {Path(name).name for name in earlier}
+    for name in earlier:
+        entry, target = old / name, path / name
+        if name in ours:
+            if entry.suffix not in _EDITABLE or not edited_since(entry, old / _WRITTEN):
+                continue
+            names = (target.with_stem(f"{target.stem}.edited-{number}") for number in count(1))
+            target = next(each for each in names if each.name not in taken)
+        if not os.path.lexists(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            entry.rename(target)
     shutil.rmtree(old)
 
 

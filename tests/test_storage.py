@@ -1,4 +1,6 @@
 import json
+import os
+import time
 
 import numpy as np
 import pytest
@@ -76,3 +78,27 @@ def test_a_folder_of_the_users_is_never_replaced(bundle, tmp_path):
     with pytest.raises(DistsemError, match="did not write"):
         bundle.save(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.docx"]
+
+
+def test_rewriting_keeps_the_users_files_in_our_subfolders(bundle, tmp_path):
+    bundle.save(tmp_path)
+    (tmp_path / "space" / "notes").mkdir()
+    (tmp_path / "space" / "notes" / "a.txt").write_text("mine")
+    Bundle("classes").save(tmp_path)
+    assert (tmp_path / "space" / "notes" / "a.txt").read_text() == "mine"
+    assert not (tmp_path / "space" / "vectors.npy").exists()
+
+
+def test_rewriting_keeps_each_edited_table(tmp_path):
+    table = tmp_path / "classes.csv"
+    for edit in ("first", None, "second", None):
+        with atomic_folder(tmp_path) as folder:
+            (folder / table.name).write_text("ours")
+        if edit:
+            table.write_text(edit)
+            os.utime(table, (time.time() + 60,) * 2)
+    assert [path.read_text() for path in sorted(tmp_path.glob("*.csv"))] == [
+        "ours",
+        "first",
+        "second",
+    ]

@@ -6,7 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.storage import RECORD_NAME, require_file_target, require_folder_target
+from spacy_distsem.results import load_record, record_path
+from spacy_distsem.storage import (
+    RECORD_NAME,
+    edited_since,
+    require_file_target,
+    require_folder_target,
+)
+
+# Reports and figures get no record, so they are known by their contents, or else by their kind.
+_REPORT_MARK = b"""content="default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval';"""
+_MARKS = {".html": _REPORT_MARK, ".htm": _REPORT_MARK, ".pdf": b"svg2pdf", ".svg": b"", ".png": b""}
+_LARGEST_RECORD = 200_000_000
 
 
 def _paths(inputs: object) -> Iterator[Path]:
@@ -19,7 +30,7 @@ def _paths(inputs: object) -> Iterator[Path]:
 
 
 def check_output(output: str | Path | None, *inputs: object, folder: bool = False) -> None:
-    """Refuse, before any work is done, an output that would fail or would destroy an input."""
+    """Refuse, before any work is done, an output that would fail or destroy the user's work."""
     if output is None:
         return
     output = Path(output)
@@ -33,6 +44,31 @@ def check_output(output: str | Path | None, *inputs: object, folder: bool = Fals
     parent = next(parent for parent in output.absolute().parents if parent.exists())
     if not parent.is_dir() or not os.access(parent, os.W_OK):
         raise DistsemError(f"Cannot write {output}: {parent} is not a folder that is open to you.")
+    if output.is_file() and output.stat().st_size:
+        _require_ours(output)
+
+
+def _require_ours(file: Path) -> None:
+    if (record := record_path(file)).is_file():
+        if edited_since(file, record):
+            raise DistsemError(
+                f"{file} has been saved again since distsem wrote it, so your changes would be "
+                "lost. Rename or delete it, or choose another name for the output."
+            )
+    elif not _looks_like_ours(file):
+        raise DistsemError(
+            f"{file} already exists, and there is no record that distsem wrote it. Rename or "
+            "delete it, or choose another name for the output."
+        )
+
+
+def _looks_like_ours(file: Path) -> bool:
+    if (mark := _MARKS.get(file.suffix.lower())) is not None and mark in file.read_bytes():
+        return True
+    try:
+        return file.stat().st_size < _LARGEST_RECORD and bool(load_record(file).command)
+    except DistsemError:
+        return False
 
 
 def input_hashes(*inputs: object) -> dict[str, str]:
