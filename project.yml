@@ -6,10 +6,11 @@ description: >
   Write paths with forward slashes, on Windows too.
 
 vars:
-  # The texts under study, their terms, and a network that groups those terms.
+  # The texts under study, and their terms as a list or as a network that groups them.
   corpus: "assets/sample/corpus"
-  network: "corpus/network.csv"
   terms: "corpus/network.csv"
+  # The network to score on, if it is in another file.
+  network: "${vars.terms}"
   # General vectors: `en`, or a folder that the `train` step made.
   background: "en"
   lang: "en"
@@ -34,8 +35,9 @@ vars:
 
 workflows:
   all: [prepare, settings, characterize, tune, learn, evaluate, extract, cluster-hits, annotate-hits, analyze, cluster, annotate, package, report]
-  terms: [prepare, settings, characterize, tune, learn, evaluate, report]
-  datasets: [prepare, settings, extract, cluster-hits, annotate-hits, analyze, report]
+  terms: [prepare, settings, characterize, tune, learn, evaluate, report-terms]
+  terms-without-network: [prepare, settings, characterize, tune, learn, report-learned]
+  datasets: [prepare, settings, extract, cluster-hits, annotate-hits, analyze, report-datasets]
   study: [prepare, study-compare, study-all]
 
 # In `deps`, a slash keeps two variables in a row apart: spaCy would join them into one path.
@@ -47,7 +49,7 @@ commands:
     outputs: ["assets/sample"]
 
   - name: settings
-    help: "Print the settings in effect, and note whether the background has changed"
+    help: "Print the settings in effect, and note whether the background or a file's name has changed"
     script:
       - >-
         python -m spacy_distsem project settings "corpus=${vars.corpus}" "terms=${vars.terms}"
@@ -55,7 +57,7 @@ commands:
         "candidates=${vars.candidates}" "tuning_terms=${vars.tuning_terms}"
         nonce2vec_trials=${vars.nonce2vec_trials} word2vec_trials=${vars.word2vec_trials}
         "queries=${vars.queries}" k=${vars.k} seed=${vars.seed} "work=${vars.work}"
-        --watch background -o "${vars.work}/background.txt"
+        --watch background --watch corpus --watch candidates -o "${vars.work}"
 
   - name: characterize
     help: "Find the candidate corpus whose contexts are most like those of the terms"
@@ -64,7 +66,7 @@ commands:
         python -m spacy_distsem characterize "${vars.corpus}" --terms "${vars.terms}"
         --candidates "${vars.candidates}" --tuning-terms "${vars.tuning_terms}"
         --space "${vars.background}" --lang ${vars.lang} -o "${vars.work}/characterization.json"
-    deps: ["${vars.corpus}/", "${vars.terms}/", "${vars.candidates}/", "${vars.tuning_terms}/", "${vars.work}/background.txt"]
+    deps: ["${vars.corpus}/", "${vars.work}/.watch-corpus", "${vars.terms}/", "${vars.candidates}/", "${vars.work}/.watch-candidates", "${vars.tuning_terms}/", "${vars.work}/.watch-background"]
     outputs: ["${vars.work}/characterization.json"]
 
   - name: tune
@@ -78,7 +80,7 @@ commands:
         python -m spacy_distsem tune "${vars.work}/characterization.json" --method word2vec
         --terms "${vars.tuning_terms}" --trials ${vars.word2vec_trials} --space "${vars.background}"
         --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/word2vec.json"
-    deps: ["${vars.work}/characterization.json", "${vars.candidates}/", "${vars.tuning_terms}/", "${vars.work}/background.txt"]
+    deps: ["${vars.work}/characterization.json", "${vars.candidates}/", "${vars.work}/.watch-candidates", "${vars.tuning_terms}/", "${vars.work}/.watch-background"]
     outputs: ["${vars.work}/nonce2vec.json", "${vars.work}/word2vec.json"]
 
   - name: learn
@@ -95,7 +97,7 @@ commands:
         python -m spacy_distsem learn "${vars.corpus}" --terms "${vars.terms}"
         --method word2vec --params "${vars.work}/word2vec.json"
         --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/word2vec"
-    deps: ["${vars.corpus}/", "${vars.terms}/", "${vars.work}/nonce2vec.json", "${vars.work}/word2vec.json", "${vars.work}/background.txt"]
+    deps: ["${vars.corpus}/", "${vars.work}/.watch-corpus", "${vars.terms}/", "${vars.work}/nonce2vec.json", "${vars.work}/word2vec.json", "${vars.work}/.watch-background"]
     outputs: ["${vars.work}/blend", "${vars.work}/nonce2vec", "${vars.work}/word2vec"]
 
   - name: evaluate
@@ -114,7 +116,7 @@ commands:
       - >-
         python -m spacy_distsem extract "${vars.corpus}" --queries "${vars.queries}"
         --lang ${vars.lang} -o "${vars.work}/hits.csv"
-    deps: ["${vars.corpus}/", "${vars.queries}"]
+    deps: ["${vars.corpus}/", "${vars.work}/.watch-corpus", "${vars.queries}"]
     outputs: ["${vars.work}/hits.csv"]
 
   - name: cluster-hits
@@ -123,7 +125,7 @@ commands:
       - >-
         python -m spacy_distsem cluster "${vars.work}/hits.csv" --k ${vars.k}
         --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/hit_classes"
-    deps: ["${vars.work}/hits.csv", "${vars.work}/background.txt"]
+    deps: ["${vars.work}/hits.csv", "${vars.work}/.watch-background"]
     # Not the whole folder, so that editing its classes.csv retags but does not refit.
     outputs: ["${vars.work}/hit_classes/distsem.json"]
 
@@ -142,7 +144,7 @@ commands:
       - >-
         python -m spacy_distsem analyze "${vars.work}/tagged.csv"
         --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/analysis"
-    deps: ["${vars.work}/tagged.csv", "${vars.work}/background.txt"]
+    deps: ["${vars.work}/tagged.csv", "${vars.work}/.watch-background"]
     outputs: ["${vars.work}/analysis"]
 
   - name: cluster
@@ -151,7 +153,7 @@ commands:
       - >-
         python -m spacy_distsem cluster "${vars.corpus}"
         --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/classes"
-    deps: ["${vars.corpus}/", "${vars.work}/background.txt"]
+    deps: ["${vars.corpus}/", "${vars.work}/.watch-corpus", "${vars.work}/.watch-background"]
     outputs: ["${vars.work}/classes/distsem.json"]
 
   - name: annotate
@@ -159,7 +161,7 @@ commands:
     script:
       - python -m spacy_distsem annotate "${vars.corpus}" --classes "${vars.work}/classes" -o "${vars.work}/corpus.spacy"
       - python -m spacy_distsem annotate "${vars.corpus}" --classes "${vars.work}/classes" -o "${vars.work}/corpus.jsonl"
-    deps: ["${vars.corpus}/", "${vars.work}/classes"]
+    deps: ["${vars.corpus}/", "${vars.work}/.watch-corpus", "${vars.work}/classes"]
     outputs: ["${vars.work}/corpus.spacy", "${vars.work}/corpus.jsonl"]
 
   - name: package
@@ -170,13 +172,40 @@ commands:
         --paths.terms "${vars.terms}" --paths.classes "${vars.work}/classes"
         --paths.background "${vars.background}"
       - python -m spacy package "${vars.work}/pipeline" "${vars.work}" --name distsem --build none --force
-    deps: ["configs/pipeline.cfg", "${vars.terms}/", "${vars.work}/classes", "${vars.work}/background.txt"]
+    deps: ["configs/pipeline.cfg", "${vars.terms}/", "${vars.work}/classes", "${vars.work}/.watch-background"]
     outputs: ["${vars.work}/pipeline", "${vars.work}/${vars.lang}_distsem-0.0.0"]
 
   - name: report
     help: "Print the results, and write them as one web page"
     script:
       - python -m spacy_distsem report "${vars.work}" --space "${vars.background}" -o results/report.html
+
+  # These name their own steps' outputs: the rest of the folder may be from another corpus.
+  - name: report-terms
+    help: "Report on the steps of `terms` alone"
+    script:
+      - >-
+        python -m spacy_distsem report "${vars.work}/characterization.json"
+        "${vars.work}/nonce2vec.json" "${vars.work}/word2vec.json" "${vars.work}/blend"
+        "${vars.work}/nonce2vec" "${vars.work}/word2vec" "${vars.work}/evaluation.json"
+        --space "${vars.background}" -o results/report.html
+
+  - name: report-learned
+    help: "Report on the steps of `terms-without-network` alone"
+    script:
+      - >-
+        python -m spacy_distsem report "${vars.work}/characterization.json"
+        "${vars.work}/nonce2vec.json" "${vars.work}/word2vec.json" "${vars.work}/blend"
+        "${vars.work}/nonce2vec" "${vars.work}/word2vec"
+        --space "${vars.background}" -o results/report.html
+
+  - name: report-datasets
+    help: "Report on the steps of `datasets` alone"
+    script:
+      - >-
+        python -m spacy_distsem report "${vars.work}/hits.csv" "${vars.work}/hit_classes"
+        "${vars.work}/tagged.csv" "${vars.work}/analysis"
+        --space "${vars.background}" -o results/report.html
 
   - name: train
     help: "Train a background of your own; then run with --vars.background results/background"

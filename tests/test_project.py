@@ -1,14 +1,18 @@
 """`spacy project run all`, from a copy of the template."""
 
 import json
+import shlex
 import subprocess
 import sys
 
 import pytest
 import spacy
 from spacy.tokens import DocBin
+from weasel.util import load_project_config
 
-from spacy_distsem.api.project import copy_template, record_fingerprint
+from spacy_distsem.api.project import copy_template, record_fingerprint, write_sample
+from spacy_distsem.errors import DistsemError
+from spacy_distsem.storage import Bundle
 
 
 def run(folder, *arguments):
@@ -70,7 +74,47 @@ def test_only_the_steps_after_a_change_run_again(project):
 def test_the_fingerprint_follows_a_background(tmp_path):
     def fingerprint(content):
         (tmp_path / "vectors.txt").write_text(content)
-        record_fingerprint({"background": str(tmp_path / "vectors.txt")}, tmp_path / "print")
+        record_fingerprint(str(tmp_path / "vectors.txt"), tmp_path / "print")
         return (tmp_path / "print").read_text()
 
     assert fingerprint("a 1") == fingerprint("a 1") != fingerprint("a 2")
+
+
+def test_the_fingerprint_follows_a_renamed_file(tmp_path):
+    (text := tmp_path / "texts" / "a.txt").parent.mkdir()
+    text.write_text("Words.")
+    record_fingerprint(str(text.parent), tmp_path / "before")
+    text.rename(text.with_name("b.txt"))
+    record_fingerprint(str(text.parent), tmp_path / "after")
+    assert (tmp_path / "before").read_text() != (tmp_path / "after").read_text()
+
+
+@pytest.mark.parametrize("workflow", ["terms", "terms-without-network", "datasets"])
+def test_a_workflow_reports_on_all_its_own_outputs_and_no_others(tmp_path, workflow):
+    copy_template(tmp_path)
+    config = load_project_config(tmp_path)
+    commands = {command["name"]: command for command in config["commands"]}
+    _, *steps, report = (commands[name] for name in config["workflows"][workflow])
+    made = {path.removesuffix("/distsem.json") for s in steps for path in s.get("outputs", [])}
+    assert {w for w in shlex.split(report["script"][0]) if w.startswith("results/all")} == made
+
+
+def test_own_terms_are_never_scored_on_the_samples_network(tmp_path):
+    copy_template(tmp_path)
+    config = load_project_config(tmp_path, overrides={"vars.terms": "Zoë's terms.csv"})
+    words = shlex.split(next(c for c in config["commands"] if c["name"] == "evaluate")["script"][0])
+    assert words[words.index("--network") + 1] == "Zoë's terms.csv"
+
+
+def test_no_output_replaces_a_project(tmp_path):
+    copy_template(tmp_path)
+    with pytest.raises(DistsemError, match="did not write"):
+        Bundle("space").save(tmp_path)
+
+
+def test_own_texts_in_place_of_the_sample_stay_alone(tmp_path):
+    for name in ("corpus", "candidates"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "corpus" / "mine.txt").write_text("Words.")
+    write_sample(tmp_path)
+    assert [path.name for path in (tmp_path / "corpus").iterdir()] == ["mine.txt"]

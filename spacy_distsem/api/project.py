@@ -4,12 +4,12 @@ import bz2
 import json
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 from spacy_distsem.api.inputs import input_hashes
 from spacy_distsem.errors import DistsemError
-from spacy_distsem.storage import atomic_file, atomic_folder
+from spacy_distsem.storage import atomic_file, atomic_folder, names_below
 
 _PACKAGE = Path(__file__).parent.parent
 _TEMPLATE = ("project.yml", "corpus", "configs")
@@ -23,18 +23,24 @@ def copy_template(folder: Path) -> None:
         raise DistsemError(f"{folder} is already in use. Choose a new folder.")
     # A wheel carries the template; in a checkout it is the checkout itself.
     source = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent
-    with atomic_folder(folder) as partial:
-        for name in _TEMPLATE:
-            copy = shutil.copytree if (source / name).is_dir() else shutil.copyfile
-            copy(source / name, partial / name)
+    # Not `atomic_folder`: the copy is the user's to edit, so no later output may replace it.
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in _TEMPLATE:
+        copy = shutil.copytree if (source / name).is_dir() else shutil.copyfile
+        copy(source / name, folder / name)
 
 
-def write_sample(folder: Path) -> None:
+def write_sample(folder: Path) -> bool:
     """Turn the text that gensim installs into a corpus, and two candidates to tune on.
 
     Every third Wikipedia article is set aside as a candidate, so that no setting is chosen on the
     corpus under study. The other candidate is the Lee news corpus.
+
+    Returns:
+        False if a sample is there already. It stays, since users put their own texts in its place.
     """
+    if (folder / "corpus").is_dir() and (folder / "candidates").is_dir():
+        return False
     from gensim.test.utils import datapath
 
     with atomic_folder(folder) as partial:
@@ -46,6 +52,7 @@ def write_sample(folder: Path) -> None:
             name = "_".join(re.findall(r"\w+", title))
             (target / f"{name}.txt").write_text(text, encoding="utf-8")
         shutil.copyfile(datapath("lee_background.cor"), candidates / "news" / "lee.txt")
+    return True
 
 
 def _articles(path: str) -> Iterator[tuple[str, str]]:
@@ -66,11 +73,11 @@ def _articles(path: str) -> Iterator[tuple[str, str]]:
                 yield title, "\n\n".join(prose) + "\n"
 
 
-def record_fingerprint(sources: Mapping[str, str], output: Path) -> None:
+def record_fingerprint(source: str, output: Path) -> None:
     """Write a file that changes when a source does, be it a path or a name such as `en`.
 
-    `spacy project` can only watch paths that exist, so steps depend on this file instead.
+    `spacy project` can only watch paths that exist, and overlooks files that were renamed or moved.
     """
-    content = {name: [value, input_hashes(value or None)] for name, value in sources.items()}
+    names = names_below(Path(source)) if source and Path(source).is_dir() else []
     with atomic_file(output) as partial:
-        partial.write_text(json.dumps(content, indent=1), encoding="utf-8")
+        partial.write_text(json.dumps([source, input_hashes(source or None), names]), "utf-8")

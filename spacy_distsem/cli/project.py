@@ -25,18 +25,20 @@ def sample(folder: Annotated[Path, Argument(help="The folder to write.")]) -> No
     """
     from spacy_distsem.api.project import write_sample
 
-    write_sample(folder)
-    typer.echo(f"Wrote {folder / 'corpus'} and {folder / 'candidates'}")
+    done = "Wrote" if write_sample(folder) else "Kept the existing"
+    typer.echo(f"{done} {folder / 'corpus'} and {folder / 'candidates'}")
 
 
 def settings(
     values: Annotated[list[str], Argument(metavar="NAME=VALUE...")],
     watch: Annotated[list[str], Option(metavar="NAME", help="A setting that names an input.")],
-    output: Annotated[Path, Option("--output", "-o", help="Changes when a watched input does.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="A folder for files that follow those inputs.")
+    ],
 ) -> None:
     """Print the settings in effect, since `spacy project` ignores a misspelt variable.
 
-    Example: `distsem project settings background=en --watch background -o background.json`
+    Example: `distsem project settings background=en --watch background -o results`
     """
     from spacy_distsem.api.project import record_fingerprint
 
@@ -44,4 +46,5 @@ def settings(
     typer.echo("Settings in effect (a variable by any other name is ignored):")
     for name, value in given.items():
         typer.echo(f"  {name}: {value}")
-    record_fingerprint({name: given.get(name, "") for name in watch}, output)
+    for name in watch:
+        record_fingerprint(given.get(name, ""), output / f".watch-{name}")
