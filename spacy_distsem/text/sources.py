@@ -16,12 +16,16 @@ from spacy_distsem.text.formats.parts import CorpusFile, Format
 from spacy_distsem.text.keys import word_key
 from spacy_distsem.wording import counted, listed
 
-_SYSTEM_FILES = frozenset({"thumbs.db", "desktop.ini", "__macosx", "icon\r"})
+_HIDDEN = re.compile(
+    r"\..*|~\$.*|~.*\.tmp|(eh)?thumbs\.db|desktop\.ini|__macosx|icon\r", re.IGNORECASE | re.DOTALL
+)
+_BACKUP_NAME = re.compile(r".+(~|\.(bak|orig|wbk))|#.+#", re.IGNORECASE)
 _ABOUT_THE_CORPUS = re.compile(
     r"(_?read[ _-]?me([ ._-].*)?|(licen[cs]e|copying|changelog|citation)(\.(txt|md|cff|bib|pdf))?)",
     re.IGNORECASE,
 )
 _DOCUMENTATION = Foreign("documentation")
+_BACKUP = Foreign("a backup copy")
 _OUR_OUTPUT = Foreign("written by distsem")
 _CONVERTED = Foreign("a text file has the same name")
 
@@ -79,7 +83,7 @@ def _files_below(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
         except OSError as error:
             raise unreadable(path, error.strerror) from None
         for entry in entries:
-            if not entry.name.startswith((".", "~$")) and entry.name.lower() not in _SYSTEM_FILES:
+            if not _HIDDEN.fullmatch(entry.name):
                 yield from _files_below(entry, (*above, place))
 
 
@@ -95,6 +99,8 @@ def _sort_out(
             kind = _OUR_OUTPUT
         elif file not in named and _ABOUT_THE_CORPUS.fullmatch(file.name):
             kind = _DOCUMENTATION
+        elif file not in named and _BACKUP_NAME.fullmatch(file.name):
+            kind = _BACKUP
         else:
             kind = detect_format(file)
         if isinstance(kind, Foreign):
