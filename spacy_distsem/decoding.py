@@ -9,8 +9,12 @@ from charset_normalizer import from_bytes
 from spacy_distsem.errors import DistsemError
 
 _REMEDY = "Save it as UTF-8, or name its encoding with --encoding."
-# Any bytes pass for Windows-1252. These betray Cyrillic, Greek, Japanese or damaged UTF-8.
-_NOT_WESTERN = re.compile(rb"[\xc0-\xff]{4}|(?:[\x81-\x83].){4}|\xc3[\xa0-\xbf]|\xe2\x80")
+# Any bytes pass for Windows-1252. These betray Cyrillic, Greek, Japanese, damaged UTF-8, or
+# Mac Roman, whose accents would be such as "cafŽ" and "na•ve".
+_NOT_WESTERN = re.compile(
+    rb"[\xc0-\xff]{4}|(?:[\x81-\x83].){4}|\xc3[\xa0-\xbf]|\xe2\x80"
+    rb"|[a-z](?:[\x88\x8a\x8c\x8e\x9f]|\x95[a-z])"
+)
 
 
 def detect_encoding(data: bytes, name: object) -> str:

@@ -37,6 +37,8 @@ def test_binary_data_is_refused(tmp_path):
     [
         "word\nхолодный".encode("cp1251"),
         "これはペンです".encode("shift-jis"),
+        "a naïve idea".encode("mac-roman"),
+        "café".encode("mac-roman"),
         "naïve ".encode() + "café".encode("cp1252"),
     ],
 )
