@@ -10,6 +10,7 @@ import pandas as pd
 from spacy_distsem.api.analyze_findings import Finding, describe, finding_tables
 from spacy_distsem.api.categories import (
     CLASS_COLUMNS,
+    case_doubts,
     commonest_first,
     copied_labels,
     read_categories,
@@ -108,7 +109,7 @@ def analyze(
     for column in [class_column, *columns]:
         [values], notes = read_categories(tagged.table, [column], keep_na=keep_na)
         cells[column] = commonest_first(Coded.of(values), column)
-        result.doubts += notes
+        result.doubts += notes + case_doubts(cells[column].values, column)
     if cells[class_column].values == [""]:
         raise DistsemError(
             f"The column {class_column!r} is empty. Name another with --class-column."

@@ -121,4 +121,8 @@ def describe(finding: Finding, p_holm: float) -> tuple[str, list[str]]:
             f"With only {counted(finding.words, 'different word')}, the test of {column} can "
             "detect little. p_rows describes these words alone."
         )
+    # Cochran's rule. It matters only where the doubts above point to the ordinary test.
+    cited = 1 < finding.words < _FEW_WORDS or test.p_rows <= SIGNIFICANT < test.p_value
+    if cited and (test.expected.min() < 1 or (test.expected < 5).mean() > 0.2):
+        doubts.append(f"Some classes or values of {column} are too rare for p_rows to be trusted.")
     return sentence, doubts

@@ -1,5 +1,7 @@
 """A table's columns as categories to count."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,25 +14,56 @@ from spacy_distsem.tables.table import Table
 from spacy_distsem.wording import counted, listed
 
 CLASS_COLUMNS = ("distsem_class", "distsem_sense", "label", "class")
+_NUMERAL = re.compile(r"-?\d+([.,]\d\d?|([.,]\d+)?[eE][+-]\d\d)?")
+_NO_VALUE = re.compile(r"(?i:n/a)|#(DIV/0|NULL|NUM|REF|VALUE)!|#NAME\?")
 
 
 def read_categories(
     table: Table, columns: Sequence[str], *, keep_na: bool
 ) -> tuple[list[list[str]], list[str]]:
     """The columns' cells with one spelling for each label and "" if missing, and notes on that."""
-    typed = [cell for column in columns for cell in table.values(column)]
-    cells = unify(typed)
+    by_column = [table.values(column) for column in columns]
+    typed = [cell for column in by_column for cell in column]
+    numerals = _numeral_spellings(by_column)
+    cells = unify([numerals.get(cell, cell) for cell in typed])
     where, notes = " and ".join(columns), []
-    if merged := {(old, new) for old, new in zip(typed, cells, strict=True) if old != new}:
+    spellings = set(zip(typed, cells, strict=True))
+    if merged := {(old, new) for old, new in spellings if old != new}:
         pairs = listed((f"{old!r} as {new!r}" for old, new in sorted(merged)), 4)
         notes.append(f"In {where}, variant spellings were counted together: {pairs}.")
-    if not keep_na and (marks := [cell for cell in cells if cell in MISSING]):
-        cells = ["" if cell in MISSING else cell for cell in cells]
+    missing = {new for old, new in spellings if old in MISSING or _NO_VALUE.fullmatch(old)}
+    if not keep_na and (marks := [cell for cell in cells if cell in missing]):
+        cells = ["" if cell in missing else cell for cell in cells]
         notes.append(
             f"In {where}, {marks[0]!r} was taken as missing in {counted(len(marks), 'cell')}. If "
             "it is a real value, add --keep-na."
         )
     return [cells[n * len(table) : (n + 1) * len(table)] for n in range(len(columns))], notes
+
+
+def _numeral_spellings(columns: list[list[str]]) -> dict[str, str]:
+    """The shortest spelling of each number, such as 2 for 2.0 and 1.5 for 1,50.
+
+    A column that has both 1.1 and 1.10 holds codes, so those stay apart.
+    """
+    numerals = [set(filter(_NUMERAL.fullmatch, set(column))) for column in columns]
+    codes = set()
+    for column in numerals:
+        values = Counter(map(float, {cell.replace(",", ".") for cell in column}))
+        codes |= {value for value, count in values.items() if count > 1 and not value.is_integer()}
+    shortest: dict[float | str, str] = {}
+    spellings = {}
+    for cell in sorted(set().union(*numerals), key=lambda cell: (len(cell), "," in cell, cell)):
+        value = float(pointed := cell.replace(",", "."))
+        spellings[cell] = shortest.setdefault(pointed if value in codes else value, cell)
+    return spellings
+
+
+def case_doubts(labels: Sequence[str], where: str) -> list[str]:
+    """A doubt about one-letter codes such as `Y` and `y`, which may or may not be one."""
+    twins = [f"{x!r} and {x.lower()!r}" for x in labels if x != x.lower() and x.lower() in labels]
+    doubt = f"In {where}, these were counted apart: {listed(twins)}. If they are one, respell them."
+    return [doubt] * bool(twins)
 
 
 def commonest_first(cells: Coded, column: str) -> Coded:

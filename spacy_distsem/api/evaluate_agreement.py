@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
@@ -9,7 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from spacy_distsem.api.categories import commonest_first, copied_labels, read_categories
+from spacy_distsem.api.categories import (
+    case_doubts,
+    commonest_first,
+    copied_labels,
+    read_categories,
+)
 from spacy_distsem.api.inputs import check_output, input_hashes
 from spacy_distsem.api.result import Result
 from spacy_distsem.coded import Coded
@@ -18,6 +24,7 @@ from spacy_distsem.errors import DistsemError, require_choice
 from spacy_distsem.evaluation.agreement import Kappa, agreement_weights, cohen_kappa
 from spacy_distsem.reporting.analysis_figures import confusion_figures
 from spacy_distsem.reporting.figures import check_figure_path
+from spacy_distsem.tables.cells import unify
 from spacy_distsem.tables.reading import TableSource, read_table
 from spacy_distsem.wording import counted, listed
 
@@ -81,15 +88,24 @@ def evaluate_agreement(
     result = _describe(confusion, both.values, columns)
     if positions is not None:
         weights = weights or WEIGHTS
-        kappa = cohen_kappa(confusion, agreement_weights(positions, weights))
+        kappa = _kappa(confusion, agreement_weights(positions, weights))
         result.figures |= _figures("weighted_kappa", kappa)
-        result.summary.append(f"With {weights} weights for near misses, κ is {_spelt(kappa)}.")
+        if not math.isnan(kappa.low):
+            result.summary.append(
+                f"With {weights} weights for near misses, κ is {_spelt(kappa)}, on the scale "
+                f"from {both.values[0]!r} to {both.values[-1]!r}."
+            )
+            if order is None and np.ptp(np.diff(positions)) > 1e-9:
+                doubts.append(
+                    "The numbers are unevenly spaced, and weighted κ goes by their differences. "
+                    "If they are ranks, list them with --order to make the steps equal."
+                )
     _add_partition_scores(result, first, second)
     if empty := int((~filled).sum()):
         result.summary.append(f"Left out {counted(empty, 'row')} without a label in both columns.")
     if copied.any():
         doubts.append(f"Left out {counted(copied.sum(), 'row')} where annotate copied your label.")
-    result.doubts += doubts
+    result.doubts += doubts + case_doubts(both.values, " and ".join(columns))
     scale = None if positions is None else both.values
     result.settings = {"columns": list(columns), "weights": weights, "order": scale}
     result.inputs = input_hashes(table)
@@ -105,20 +121,23 @@ def _on_scale(
     """The labels in the order of their scale, and their places on it if there is one."""
     if order is not None:
         steps = order.split(",") if isinstance(order, str) else list(map(str, order))
-        places = {step.strip().casefold(): float(n) for n, step in enumerate(steps)}
-        if lacking := [label for label in labels.values if label.casefold() not in places]:
-            raise DistsemError(f"--order lacks {listed(map(repr, lacking))}. List every label.")
-        if len(places) < len(steps):
+        places = {step.strip(): float(n) for n, step in enumerate(steps)}
+        if len(set(unify(list(places)))) < len(steps):
             raise DistsemError("--order lists a label twice. List each once.")
-        numbers = [places[label.casefold()] for label in labels.values]
+        folded = {step.casefold(): place for step, place in places.items()}
+        if lacking := [label for label in labels.values if label.casefold() not in folded]:
+            raise DistsemError(f"--order lacks {listed(map(repr, lacking))}. List every label.")
+        numbers = [places.get(label, folded[label.casefold()]) for label in labels.values]
     else:
         spelt = pd.Series(labels.values).str.replace(",", ".").str.replace("−", "-")
         numbers = pd.to_numeric(spelt, errors="coerce").astype(float).tolist()
     if not all(map(math.isfinite, numbers)):
         if weights is not None:
+            others = [repr(x) for x, n in zip(labels.values, numbers, strict=True) if math.isnan(n)]
             raise DistsemError(
-                "Weighted κ needs a scale, and these labels are not all numbers. List them from "
-                "one end to the other, as in --order low,middle,high."
+                f"Weighted κ needs a scale, and not all labels are numbers: {listed(others)}. "
+                "List the labels from one end to the other, as in --order low,middle,high, and "
+                "empty the cells that hold no rating."
             )
         return labels, None
     # 2 and 2.0 are one rating, but 1.1 and 1.10 may be two codes.
@@ -132,10 +151,19 @@ def _on_scale(
     return Coded(names, ranks[labels.ids]), np.array([number for number, _ in scale])
 
 
+def _kappa(confusion: NDArray[np.int64], credit: NDArray[np.float64] | None = None) -> Kappa:
+    """κ, without an interval where it is 0 however the rows pair up."""
+    kappa = cohen_kappa(confusion, credit)
+    first, second = confusion.any(axis=1), confusion.any(axis=0)
+    if min(first.sum(), second.sum()) < 2 or (credit is None and not (first & second).any()):
+        return replace(kappa, low=math.nan, high=math.nan)
+    return kappa
+
+
 def _describe(
     confusion: NDArray[np.int64], labels: list[str], columns: Sequence[str]
 ) -> Result[pd.DataFrame]:
-    rows, kappa = int(confusion.sum()), cohen_kappa(confusion)
+    rows, kappa = int(confusion.sum()), _kappa(confusion)
     agreement = float(np.trace(confusion) / rows)
     in_first, in_second = confusion.sum(axis=1) > 0, confusion.sum(axis=0) > 0
     wide = pd.DataFrame(confusion, labels, labels).iloc[
@@ -153,12 +181,20 @@ def _describe(
         )
     elif math.isnan(kappa.value):
         result.summary.append(f"Every row has the label {labels[0]!r}, so κ is undefined.")
+    elif math.isnan(kappa.low):
+        result.summary.append(
+            f"{names} agree on {_percent(agreement)} of {counted(rows, 'row')}. But "
+            f"{columns[int(in_first.sum() > 1)]} has one label throughout, so κ is 0 whatever the "
+            "other column says."
+        )
     else:
         result.summary.append(
-            f"{names} agree on {agreement:.0%} of {counted(rows, 'row')}, where chance would give "
-            f"{kappa.chance:.0%}. Cohen's κ is {_spelt(kappa)}."
+            f"{names} agree on {_percent(agreement)} of {counted(rows, 'row')}, where chance would "
+            f"give {_percent(kappa.chance)}. Cohen's κ is {_spelt(kappa)}."
         )
-        if kappa.low <= 0:
+        if kappa.high < 0:
+            result.doubts.append("The agreement is worse than chance. Check for swapped labels.")
+        elif kappa.low <= 0:
             result.doubts.append("The agreement may be no better than chance.")
         if lone := [repr(label) for label, both in zip(labels, shared, strict=True) if not both]:
             result.doubts.append(f"Only one column uses {listed(lone)}. Check for slips of typing.")
@@ -173,12 +209,15 @@ def _add_partition_scores(
     from sklearn.metrics import adjusted_rand_score, v_measure_score
 
     figures = result.figures
-    figures["ari"] = float(adjusted_rand_score(first, second))
-    figures["v_measure"] = float(v_measure_score(first, second))
-    result.summary.append(
-        f"Whatever the labels are called, the groupings match with an adjusted Rand index of "
-        f"{figures['ari']:.2f} (0 is chance) and a V-measure of {figures['v_measure']:.2f}."
-    )
+    # scikit-learn calls it a perfect match if neither column divides the rows.
+    figures["ari"] = figures["v_measure"] = math.nan
+    if np.ptp(first) or np.ptp(second):
+        figures["ari"] = float(adjusted_rand_score(first, second))
+        figures["v_measure"] = float(v_measure_score(first, second))
+        result.summary.append(
+            f"Whatever the labels are called, the groupings match with an adjusted Rand index of "
+            f"{figures['ari']:.2f} (0 is chance) and a V-measure of {figures['v_measure']:.2f}."
+        )
     measures = ("agreement", "kappa", "weighted_kappa", "ari", "v_measure")
     scores = [
         (name, figures[name], *figures.get(f"{name}_interval", (np.nan, np.nan)))
@@ -191,6 +230,14 @@ def _add_partition_scores(
 
 def _figures(name: str, kappa: Kappa) -> dict[str, object]:
     return {name: kappa.value, f"{name}_interval": [kappa.low, kappa.high]}
+
+
+def _percent(share: float) -> str:
+    """Never rounded to all or nothing."""
+    decimals = 0
+    while 0 < share < 1 and round(100 * share, decimals) in (0, 100):
+        decimals += 1
+    return f"{share:.{decimals}%}"
 
 
 def _spelt(kappa: Kappa) -> str:

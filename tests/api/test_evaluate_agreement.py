@@ -72,3 +72,43 @@ def test_labels_that_annotate_copied_are_no_agreement():
 def test_mistakes(second, options, message):
     with pytest.raises(DistsemError, match=message):
         agreement(FIRST, second, **options)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "agreed", "rows"),
+    [
+        ("1 2 ?", "1.0 2.0 ?", 1, 3),
+        ("1,5 2 2,5", "1.50 2.00 2.50", 1, 3),
+        ("1.1 1.10 1.2 1.2", "1.1 1.1 1.2 1,2", 0.75, 4),
+        ("x y n/a n/a N/A", "x y n/a x N/A", 1, 2),
+        ("1.5 2 #DIV/0!", "1.50E+00 2.00E+00 1.00E+00", 1, 2),
+        ("x y na na", "x y na NA", 1, 2),
+    ],
+)
+def test_numbers_and_missing_values_in_any_spelling(first, second, agreed, rows):
+    figures = agreement(first.split(), second.split()).figures
+    assert (figures["agreement"], figures["rows"]) == (agreed, rows)
+
+
+def test_a_column_with_one_label_gives_no_interval_and_no_perfect_match():
+    result = agreement(["x"] * 40 + ["y"] * 20, ["x"] * 60)
+    assert pd.isna(result.figures["kappa_interval"]).all()
+    assert "b has one label throughout" in result.summary[0]
+    assert pd.isna(agreement(["x"] * 9, ["x"] * 9).figures["ari"])
+
+
+def test_one_disagreement_is_not_rounded_away():
+    assert "99.8% of 400" in agreement(["x", "y"] * 200, ["x", "y"] * 199 + ["x", "x"]).summary[0]
+
+
+def test_one_letter_codes_keep_their_case_on_a_scale_and_are_pointed_out():
+    first, second = list("sSmmsS"), list("SSmsms")
+    result = agreement(first, second, order="s,m,S")
+    expected = cohen_kappa_score(first, second, labels=list("smS"), weights="linear")
+    assert result.figures["weighted_kappa"] == pytest.approx(expected)
+    assert "'S' and 's'" in result.doubts[-1]
+
+
+def test_uneven_steps_are_pointed_out():
+    assert "unevenly" in agreement([1, 2, 10], [1, 2, 2]).doubts[-1]
+    assert "unevenly" not in str(agreement([1, 2, 3], [1, 2, 2]).doubts)
