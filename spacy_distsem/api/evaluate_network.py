@@ -131,7 +131,15 @@ def evaluate_network(
             f"{counted(len(lacking), 'term')} could not be scored: {listed(lacking, 50)}."
         )
     if small := [group for group, members in clusters.items() if len(members) < 2]:
-        doubts.append(f"These clusters have under two terms left, so no score: {listed(small)}.")
+        doubts.append(
+            f"These clusters have under two terms left, so no score: {listed(small)}. A lone term "
+            "still counts as an outsider to the other clusters."
+        )
+    grouped = {
+        name for group in (*net.clusters.values(), *net.relations.values()) for name in group
+    }
+    if loose := [term.name for term in net.terms if term.name not in grouped]:
+        doubts.append(f"These terms have no cluster, so no score: {listed(loose, 50)}.")
     if len(clustered) < _FEW_TERMS:
         doubts.append(f"With only {len(clustered)} terms, the intervals themselves are rough.")
     first = scores.iloc[0]

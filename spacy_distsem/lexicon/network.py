@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from spacy_distsem.errors import DistsemError
+from spacy_distsem.tables.cells import MISSING
+from spacy_distsem.tables.names import fold
 from spacy_distsem.tables.reading import TableSource, read_table
 from spacy_distsem.tables.table import Table
 from spacy_distsem.text.keys import is_word
@@ -18,6 +20,10 @@ TermsSource: TypeAlias = TableSource | list[str] | list[Term] | tuple[str | Term
 
 _TERM = ("term", "terms", "word", "words")
 _CLUSTER = ("cluster", "category", "class", "group")
+# R pads short columns with NA. But *nan* is a word.
+_EMPTY = MISSING - {"nan"} | {""}
+_ROW_NUMBERS = ("column1", "unnamed:0", "1", "x", "#", "id", "index", "n", "no", "nr", "row")
+_NO_CLUSTER_NAME = re.compile(r"clusters?|(term|word)\d+")
 _RELATION = re.compile(r"relation(al)?\s*:\s*", re.IGNORECASE)
 _CLUSTER_PREFIX = re.compile(r"cluster\s*\w*\s*:\s*(?=\S)", re.IGNORECASE)
 
@@ -68,7 +74,7 @@ def read_network(source: TableSource, *, encoding: str | None = None) -> Network
         raise DistsemError(
             f"{table.name} is not a network: it needs two clusters or more, and has "
             f"{len(clusters)}. Give a table with the columns `term` and `cluster`, or with a "
-            "column for each cluster."
+            "column for each cluster. Head a cluster called Words or Terms `cluster: Words`."
         )
     return Network(
         terms,
@@ -91,16 +97,18 @@ def _entries(table: Table) -> list[tuple[Term, str]]:
     column = table.find(*_TERM) or (table.columns[0] if len(table.columns) == 1 else None)
     if column is not None:
         forms = table.values(name) if (name := table.find("forms")) else blank
-        groups = table.labels(name) if (name := table.find(*_CLUSTER)) else blank
-        cells = list(zip(range(len(table)), table.values(column), forms, groups, strict=True))
+        groups = (
+            _groups(table.labels(name)) if (name := table.find(*_CLUSTER)) else [[""]] * len(table)
+        )
+        rows = enumerate(zip(table.values(column), forms, groups, strict=True))
+        cells = [(row, term, own, group) for row, (term, own, homes) in rows for group in homes]
         if len(table.columns) == 1 and _starts_with_term(table):
             cells.insert(0, (0, column, "", ""))
     else:
-        _require_cluster_columns(table)
         cells = [
             (row, term, "", group)
-            for group in table.columns
-            for row, term in enumerate(table.values(group))
+            for group, terms in _cluster_columns(table).items()
+            for row, term in terms.items()
         ]
     for row, term, _, _ in cells:
         if term and not is_word(term):
@@ -115,6 +123,22 @@ def _entries(table: Table) -> list[tuple[Term, str]]:
     ]
 
 
+def _groups(labels: list[str]) -> list[list[str]]:
+    """Each row's groups: `Fruit; Colour` is two if both are also named alone."""
+    labels = ["" if label in _EMPTY else label for label in labels]
+    named = list(filter(None, labels))
+    # Merged cells name each cluster once. Taken as it stands, no cluster would have two terms.
+    if labels and labels[0] and len(set(named)) == len(named):
+        for row in range(1, len(labels)):
+            labels[row] = labels[row] or labels[row - 1]
+    known = {label.casefold(): label for label in named}
+    groups = {}
+    for label in set(labels):
+        parts = [known.get(part.strip().casefold(), "") for part in re.split("[;,|/]", label)]
+        groups[label] = parts if len(parts) > 1 and all(parts) else [label]
+    return [groups[label] for label in labels]
+
+
 def _starts_with_term(table: Table) -> bool:
     """Whether a list's first line, such as `noun`, is a term that was taken for a header."""
     if table.find("cluster", "forms"):
@@ -126,16 +150,31 @@ def _starts_with_term(table: Table) -> bool:
     return table.header_line is not None and not is_frame and not table.find(*_TERM[:2])
 
 
-def _require_cluster_columns(table: Table) -> None:
-    """Refuse a list of terms and their clusters that would be misread as two clusters."""
-    columns = [list(filter(None, table.values(name))) for name in table.columns]
-    repeats = any(len(set(cells)) <= 2 / 3 * len(cells) for cells in columns if cells)
-    if table.header_line is None or repeats:
+def _cluster_columns(table: Table) -> dict[str, dict[int, str]]:
+    """Each column's terms by row. Other layouts are refused, since they would be misread."""
+    columns = {
+        name: {row: cell for row, cell in enumerate(table.values(name)) if cell not in _EMPTY}
+        for name in table.columns
+    }
+    first = table.columns[0]
+    if fold(first) in _ROW_NUMBERS and all(map(str.isdigit, columns[first].values())):
+        del columns[first]
+    unnamed = {f"column {place + 1}" for place in table.positions}
+    misfits = [
+        repr(name)
+        for name, cells in columns.items()
+        if table.header_line is None
+        or name in unnamed
+        or _NO_CLUSTER_NAME.fullmatch(fold(name))
+        or (cells and len(set(cells.values())) <= 2 / 3 * len(cells))
+    ]
+    if misfits:
         raise DistsemError(
-            f"{table.name} has no column `term`; its columns are {listed(table.columns)}. Head "
-            "the terms `term` and their groups `cluster`, or give each cluster a column under its "
-            "name."
+            f"{table.name} has no column `term`, and {misfits[0]} does not look like a cluster's "
+            "name over its terms. Head the terms `term` and their groups `cluster`, or give each "
+            f"cluster a column under its name. The columns are {listed(table.columns)}."
         )
+    return columns
 
 
 def _json_terms(path: Path) -> Iterable[Term]:

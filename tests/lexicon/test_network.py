@@ -42,9 +42,31 @@ def test_both_layouts_give_one_network(saved):
         ("name,kind\ncat,pet\ndog,pet\nsaw,tool\naxe,tool\n", "has no column `term`"),
         ("term,cluster\ncat,pet\ndog,pet\n", "two clusters or more"),
         ("term,cluster\ncat,pet\n???,tool\n", "line 3"),
+        ("cluster,a,b\npet,cat,dog\ntool,saw,axe\n", "has no column `term`"),
+        ("pet,,tool\ncat,purrs,saw\ndog,,axe\n", "column 2"),
         ("cluster\npet\ntool\n", "only the column"),
     ],
 )
 def test_what_is_not_a_network_is_refused(saved, text, message):
     with pytest.raises(DistsemError, match=message):
         read_network(saved(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"","pet","tool"\n"1","cat","saw"\n"2","dog","axe"\n"3","pug",NA\n',
+        "No.;pet;tool\n1;cat;saw\n2;dog;axe\n3;pug;\n",
+        "cluster,term\npet,cat\n,dog\n,pug\ntool,saw\n,axe\n",
+        "term,cluster\ncat,pet\nsky,\ndog,pet\npug,pet\nsaw,tool\naxe,tool\nsea,NA\nair,NA\n",
+    ],
+)
+def test_row_numbers_padding_and_merged_cells_make_no_clusters(saved, text):
+    expected = {"pet": ["cat", "dog", "pug"], "tool": ["saw", "axe"]}
+    assert read_network(saved(text)).clusters == expected
+
+
+def test_a_cell_may_name_two_clusters(saved):
+    text = "term,cluster\ncat,pet\nsaw,tool\nmouse,Pet; tool\nsoul,mind/body\n"
+    expected = {"pet": ["cat", "mouse"], "tool": ["saw", "mouse"], "mind/body": ["soul"]}
+    assert read_network(saved(text)).clusters == expected
