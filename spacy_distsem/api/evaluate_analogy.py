@@ -31,7 +31,8 @@ def evaluate_analogy(
     Args:
         space: One space, or a list or a mapping by name.
         data: Four words a line, under headings such as `: family`. A section whose name starts
-            with `gram` is syntactic, and any other semantic.
+            with `gram` or `synt` is syntactic, and any other semantic. Without a syntactic
+            section, only the total is given.
         vocabulary: Only so many of the commonest words are asked about or given as answers.
         output: A file for the result as JSON.
 
@@ -61,6 +62,9 @@ def evaluate_analogy(
         answers.append(pd.DataFrame({"space": name, "part": parts, **outcome}))
     with_totals = [rows for each in answers for rows in (each, each.assign(part="total"))]
     scores = _tally(pd.concat(with_totals), "part")
+    if not analogies.is_syntactic.any():
+        # Nothing says that a user's own sections, such as plurals, are semantic.
+        scores = scores[scores["part"] == "total"].reset_index(drop=True)
     totals = scores[scores["part"] == "total"].to_dict("records")
     first = scores[scores["space"] == totals[0]["space"]].set_index("part")["accuracy"]
 
@@ -76,6 +80,13 @@ def evaluate_analogy(
         for row in totals
         if row["coverage"] < _FULL_ENOUGH
     ]
+    common = np.all([each["answered"] for each in answers], axis=0)
+    if any(row["answered"] > common.sum() for row in totals):
+        doubt = "The spaces answered different questions, so their accuracies cannot be compared."
+        if common.any():
+            shares = (f"{x['space'][0]} {x['correct'][common].mean():.1%}" for x in answers)
+            doubt += f" On the {common.sum():,} that all answered: {', '.join(shares)}."
+        doubts.append(doubt)
     return Result(
         command="evaluate analogy",
         value=scores,

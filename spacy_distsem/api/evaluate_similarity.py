@@ -11,6 +11,7 @@ from spacy_distsem.api.result import Result
 from spacy_distsem.api.spaces import SpaceSources, named_spaces, space_paths
 from spacy_distsem.evaluation.similarity import pair_cosines, read_pairs, spearman
 from spacy_distsem.tables.reading import TableSource
+from spacy_distsem.text.keys import word_key
 from spacy_distsem.vectors.health import require_usable
 from spacy_distsem.vectors.loading import load_space
 from spacy_distsem.wording import counted, listed
@@ -75,6 +76,15 @@ def evaluate_similarity(
         doubts.append(
             f"Only {common.mean():.0%} of the pairs could be scored, so the figure cannot be "
             "compared with published ones."
+        )
+    # Published sets repeat a pair or two, which does no harm.
+    distinct = len(
+        {frozenset(map(word_key, pair)) for pair in zip(pairs.first, pairs.second, strict=True)}
+    )
+    if distinct < _FULL_ENOUGH * len(common):
+        doubts.append(
+            f"The {len(common):,} rows hold only {counted(distinct, 'different pair')}. Each row "
+            "was scored, so the interval is too narrow. Give each pair once, with its mean rating."
         )
     first = scores.iloc[0]
     return Result(

@@ -1,19 +1,21 @@
 """Word analogies (Mikolov et al. 2013), scored as in Desagulier's Table 6."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from spacy_distsem.coded import Coded, Ids, Mask
-from spacy_distsem.decoding import read_text
 from spacy_distsem.errors import DistsemError
+from spacy_distsem.evaluation.lines import read_lines
 from spacy_distsem.progress import track
 from spacy_distsem.text.keys import word_key
 from spacy_distsem.vectors.space import Space
 
 _QUESTIONS_AT_ONCE = 2_000
 _WORDS_AT_ONCE = 8_000
+_HEADER = re.compile(r"(.*)a \1b \1c \1d|(.*)1 \2[2] \2[3] \2[4]", re.IGNORECASE)
 _LAYOUT = "Each line needs four words, such as `man king woman queen`, or `: section name`."
 
 
@@ -26,22 +28,23 @@ class Analogies:
 
     @property
     def is_syntactic(self) -> Mask:
-        """By the standard file's convention, sections whose names start with `gram`."""
-        return np.array([section.startswith("gram") for section in self.sections])
+        """By the standard file's convention, sections whose names start with `gram`; or `synt`."""
+        return np.array([name.lower().startswith(("gram", "synt")) for name in self.sections])
 
 
 def read_analogies(path: str | Path, *, encoding: str | None = None) -> Analogies:
     """Read the layout of word2vec's `questions-words.txt`."""
-    section, sections = "all", []
+    section = "all"
+    sections: list[str] = []
     words: list[str] = []
-    for number, line in enumerate(map(str.strip, read_text(path, encoding).splitlines()), 1):
+    for number, cells in read_lines(path, encoding):
+        line = " ".join(cells)
         if line.startswith(":"):
             section = line[1:].strip()
-        elif line and not line.startswith("#"):
-            cells = line.split(next((mark for mark in "\t;," if line.count(mark) == 3), None))
-            if len(cells) != 4:
-                raise DistsemError(f"{path}, line {number}, is {line[:60]!r}. {_LAYOUT}")
-            words += map(str.strip, cells)
+        elif len(cells) != 4 or not all(cells):
+            raise DistsemError(f"{path}, line {number}, is {line[:60]!r}. {_LAYOUT}")
+        elif sections or not _HEADER.fullmatch(line):
+            words += cells
             sections.append(section)
     if not sections:
         raise DistsemError(f"{path} holds no analogies. {_LAYOUT}")
@@ -51,7 +54,7 @@ def read_analogies(path: str | Path, *, encoding: str | None = None) -> Analogie
 def answer_analogies(space: Space, analogies: Analogies, *, vocabulary: int) -> tuple[Mask, Mask]:
     """Which questions can be asked among the `vocabulary` commonest words, and which are right.
 
-    The answer is the word nearest to b - a + c, other than those three. Case is ignored.
+    The answer is the word nearest to b - a + c, other than those three in any case.
     """
     questions = space.rows(analogies.words.values)[analogies.words.ids].reshape(-1, 4)
     asked = np.all((questions >= 0) & (questions < vocabulary), axis=1)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from spacy_distsem import DistsemError, Space, evaluate_analogy, evaluate_similarity
+from spacy_distsem.evaluation.analogy import read_analogies
 from spacy_distsem.evaluation.similarity import read_pairs
 from spacy_distsem.vectors.conversion import to_gensim
 from spacy_distsem.vectors.loading import take_rows
@@ -39,6 +40,12 @@ def test_several_spaces_are_scored_on_the_same_pairs(english, common, lee_corpus
         ("lemmas.txt", "", "{}-n {}-n {}"),
         ("pairs.tsv", "# A comment\n", "{}\t{}\t{}"),
         ("simlex.txt", "word1\tword2\tPOS\tSimLex999\tconc\n", "{}\t{}\tN\t{}\t3"),
+        ("numbered.csv", "id,first,second,rating\n", "7,{},{},{}"),
+        ("r.txt", '"a" "b" "c"\n', '"1" "{}" "{}" {}'),
+        ("raters.csv", "word1,word2,Ann,Bo,Mean\n", "{},{},1,2,{}"),
+        ("wordsim.csv", "Word 1,Word 2,Human (mean),1,2\n", "{},{},{},1,2"),
+        ("rare_words.txt", "", "{}\t{}\t{}\t1\t2"),
+        ("indented.txt", "", "\t{}\t{}\t{}\t\t"),
         ("bare.csv", "", "{},{},{}"),
         ("excel.csv", "\ufeffWord 1;Word 2;Mean\n", "{};{};{}"),
     ],
@@ -59,6 +66,10 @@ def test_pairs_may_be_a_frame():
     [
         ("similarity", "cup mug 8\nsun moon high\n", "line 2"),
         ("similarity", "cup mug 8\nsun xqzz 3\n", "1 of the 2 pairs"),
+        ("similarity", "cup,mug,8,5\nsun,moon,6\n", "decimal comma"),
+        ("similarity", "a b Ann Bo\ncup mug 8 5\n", "several columns of numbers"),
+        ("similarity", "cup mug NA\nsun moon 6\n", "line 1"),
+        ("similarity", "cup mug 8?\nsun moon 6\n", "line 1"),
         ("analogy", ": family\nman king woman\n", "line 2"),
         ("analogy", "man king woman xqzz\n", "lacks a word of every question"),
     ],
@@ -101,3 +112,31 @@ def test_a_narrow_english_space_is_scored_on_english_but_not_on_german(english, 
     pairs = pd.DataFrame({"a": german.split(), "b": german.split()[::-1], "rating": range(8)})
     with pytest.raises(DistsemError, match="language"):
         evaluate_similarity(narrow, data=pairs)
+
+
+def test_a_pair_that_looks_like_a_header_hides_no_rows(tmp_path):
+    (tmp_path / "pairs.csv").write_text("cup,mug,8\nsun,moon,6\nleft,right,3\ncat,dog,7\n")
+    with pytest.raises(DistsemError, match="no header"):
+        read_pairs(tmp_path / "pairs.csv")
+
+
+def test_a_row_for_each_rater_is_doubted(common):
+    assert (
+        "3 different pairs" in evaluate_similarity(common, data=pd.DataFrame(PAIRS * 2)).doubts[-1]
+    )
+
+
+def test_analogies_as_a_spreadsheet_saves_them(tmp_path):
+    text = 'a;b;c;d\n: family;;;\n"man";king;woman;queen\n;;;\n: Gram1;;;\ngo;went;see;saw\n'
+    (tmp_path / "q.csv").write_text(text)
+    analogies = read_analogies(tmp_path / "q.csv")
+    assert analogies.words.values == "man king woman queen go went see saw".split()
+    assert analogies.sections == ["family", "Gram1"]
+    assert analogies.is_syntactic.tolist() == [False, True]
+
+
+def test_own_analogies_are_not_called_semantic_or_compared_unfairly(english, common, tmp_path):
+    (tmp_path / "q.txt").write_text(": plurals\ncar cars day days\ncar cars otter otters\n")
+    result = evaluate_analogy({"all": english, "few": common}, data=tmp_path / "q.txt")
+    assert set(result.value["part"]) == {"total"}
+    assert "On the 1 that all answered" in result.doubts[-1]
