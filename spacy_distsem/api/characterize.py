@@ -120,16 +120,13 @@ def characterize(
     deciles = decile_table(features)
     distances = distance_table(deciles, TARGET)
     order = standings(distances)
-    chosen, won = order["corpus"].iloc[0], order["features_won"].iloc[0]
+    chosen = order["corpus"].iloc[0]
     corpora = pd.DataFrame(rows, columns=["corpus", "contexts", "terms_found"])
     chosen_source = sources[chosen]
     return Result(
         command="characterize",
         value=chosen,
-        summary=[
-            f"Tune on {chosen}. Of {counted(len(order), 'ranked candidate')}, its contexts are "
-            f"nearest to the corpus's on {won} of {distances['feature'].nunique()} features."
-        ],
+        summary=[_verdict(order, distances["feature"].nunique())],
         doubts=doubts,
         figures={
             "chosen": chosen,
@@ -151,6 +148,24 @@ def characterize(
         },
         inputs=input_hashes(*paths, terms, tuning_terms, space, wordnet),
     ).keep_as(output)
+
+
+def _verdict(order: pd.DataFrame, features: int) -> str:
+    """The choice, and how clear it was."""
+    chosen, won = order["corpus"].iloc[0], order["features_won"].iloc[0]
+    if len(order) == 1:
+        return (
+            f"{chosen} is the only ranked candidate, so nothing shows that it is like the corpus."
+        )
+    verdict = (
+        f"Tune on {chosen}. Of {counted(len(order), 'ranked candidate')}, its contexts are "
+        f"nearest to the corpus's on {won} of {features} features."
+    )
+    if order["features_won"].sum() > features:
+        verdict += " A tied feature counts for each candidate."
+    if level := order.loc[order["features_won"] == won, "corpus"].tolist()[1:]:
+        verdict += f" It is a close choice: as many are won by {listed(level)}."
+    return verdict
 
 
 def candidates_in(folder: str | Path) -> dict[str, CorpusSource]:

@@ -73,3 +73,9 @@ def test_the_users_nltk_wordnet_is_found(tmp_path, monkeypatch, zipped):
     monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
     assert synset_counts("fr") == {"chat": 2}
     assert synset_counts("it") is None
+
+
+def test_a_walkover_or_a_tie_is_not_reported_as_a_win():
+    same = text(SHORT, "contract")
+    assert "only ranked candidate" in run({"a": same}).summary[0]
+    assert "as many are won by b" in run({"a": same, "b": same}).summary[0]
