@@ -1,5 +1,6 @@
 """The `distsem` command: its subcommands, and how it ends on a mistake."""
 
+import io
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -69,6 +70,9 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. A user's mistake ends it with one message and no traceback."""
     from spacy_distsem.cli.printing import showing_progress
 
+    # Redirected on Windows, the output would be in a code page that lacks κ and most scripts.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         with showing_progress():
             app(name_encoder(sys.argv[1:] if arguments is None else arguments), prog_name="distsem")

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -42,3 +43,12 @@ def test_a_file_in_the_way_gets_a_message(distsem, tmp_path):
     run = distsem("project", "sample", "file/sample")
     assert (run.code, run.err.count("\n")) == (1, 1)
     assert run.err.startswith("Error: ")
+
+
+def test_redirected_output_is_utf8_under_any_code_page(tmp_path):
+    (tmp_path / "a.csv").write_text("a,b\nx,x\ny,y\nx,y\n")
+    command = "-m spacy_distsem evaluate agreement a.csv --columns a b".split()
+    printed = subprocess.check_output(
+        [sys.executable, *command], cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+    )
+    assert "κ" in printed.decode("utf-8")
