@@ -51,6 +51,11 @@ class Record:
     def __repr__(self) -> str:
         return "\n".join([*self.summary, *(f"Doubt: {doubt}" for doubt in self.doubts)])
 
+    def for_readers(self, name: str) -> pd.DataFrame:
+        """A table as people see it: beside a spreadsheet's `line`, `row` from 0 would mislead."""
+        table = self.tables[name]
+        return table.drop(columns="row", errors="ignore") if "line" in table else table
+
     def to_json(self) -> str:
         """One JSON object, with null for a missing number and a list of rows for each table."""
         content = {name: getattr(self, name) for name in _FIELDS}

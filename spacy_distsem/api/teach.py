@@ -160,12 +160,14 @@ def teach(
 def _save(result: Result[Classes], output: Path) -> None:
     """Write the classes, and the lists that users work through beside their spreadsheet."""
     lists = {
-        f"{name}.csv": result.tables[name] for name in _LISTS if len(result.tables.get(name, ()))
+        f"{name}.csv": result.for_readers(name)
+        for name in _LISTS
+        if len(result.tables.get(name, ()))
     }
     with atomic_folder(output) as folder:
         result.value.write(folder)
         for name, table in lists.items():
-            write_frame(table.drop(columns="row"), folder / name)
+            write_frame(table, folder / name)
     if lists:
         files = " and ".join(f"{output.name}/{name}" for name in lists)
         result.summary.append(f"Those rows are in {files}. Find each in your table by its `line`.")

@@ -32,7 +32,7 @@ def show(result: "Record", *, as_json: bool) -> None:
     if not console.is_terminal:
         console.width = 200
     for name in result.shown:
-        if len(table := result.tables[name]):
+        if len(table := result.for_readers(name)):
             console.print(_table(name, table))
     lines = [*result.summary, *(f"Doubt: {doubt}" for doubt in result.doubts)]
     for line in [*lines, *(f"Wrote {output}" for output in result.outputs)]:
@@ -40,8 +40,6 @@ def show(result: "Record", *, as_json: bool) -> None:
 
 
 def _table(name: str, frame: "pd.DataFrame") -> Table:
-    if "line" in frame:  # People go by the spreadsheet's line; `row` counts from 0, for programs.
-        frame = frame.drop(columns="row", errors="ignore")
     hidden = len(frame) - _MOST_ROWS
     table = Table(
         title=Text(name.replace("_", " ").capitalize(), style="bold"),

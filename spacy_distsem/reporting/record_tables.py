@@ -56,7 +56,7 @@ def output_name(record: Record) -> str:
 
 def table_payloads(record: Record) -> list[dict[str, Any]]:
     """The tables that have rows, with those that the terminal prints first and open."""
-    heads = {name: _for_readers(table) for name, table in record.tables.items()}
+    heads = {name: record.for_readers(name).head(MOST_ROWS) for name in record.tables}
     plain = json.loads(replace(record, tables=heads, figures={}).to_json())["tables"]
     payloads = [
         {
@@ -86,12 +86,6 @@ def _note(record: Record, name: str) -> str:
     if (record.command, name) == ("phrases", "phrases") and (part := part_shown(record)):
         return f"{part} The command's own table has them all."
     return _NOTES.get((record.command, name), "")
-
-
-def _for_readers(table: pd.DataFrame) -> pd.DataFrame:
-    """Beside a spreadsheet's `line`, Python's `row` from 0 would send readers to the wrong row."""
-    head = table.head(MOST_ROWS)
-    return head.drop(columns="row", errors="ignore") if "line" in head else head
 
 
 def _neighborhoods(neighbors: pd.DataFrame) -> Iterator[dict[str, Any]]:
