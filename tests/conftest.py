@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -33,6 +34,20 @@ def distsem(capsys, tmp_path, monkeypatch):
         return Run(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def dask_cluster(tmp_path):
+    """Starts a real Dask cluster on loopback, given `n_workers`."""
+    from distributed import LocalCluster
+
+    return partial(
+        LocalCluster,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        local_directory=str(tmp_path),
+    )
 
 
 @pytest.fixture(scope="session")

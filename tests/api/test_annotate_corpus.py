@@ -374,9 +374,7 @@ def test_local_workers_write_the_same_bytes(run):
 
 
 @pytest.mark.usefixtures("small_shards")
-def test_a_dask_cluster_writes_the_same_bytes_though_a_worker_dies(run, tmp_path):
-    from distributed import LocalCluster
-
+def test_a_dask_cluster_writes_the_same_bytes_though_a_worker_dies(run, tmp_path, dask_cluster):
     died = str(tmp_path / "died")
 
     def die_once(words):
@@ -384,13 +382,7 @@ def test_a_dask_cluster_writes_the_same_bytes_though_a_worker_dies(run, tmp_path
             Path(died).write_text(str(os.getpid()))
             os._exit(1)
 
-    with LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        local_directory=str(tmp_path),
-    ) as cluster:
+    with dask_cluster(n_workers=2) as cluster:
         address = cluster.scheduler_address
         output = run({"a.txt": LONG}, "dask.conllu", weather(die_once), scheduler=address)
         with pytest.raises(DistsemError, match=r"^b\.conllu, line 1"):

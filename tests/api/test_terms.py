@@ -239,17 +239,9 @@ def test_tuning_on_scrambled_text_is_doubted(news, small):
         assert any("next to nothing" in doubt for doubt in result.doubts) == is_doubted
 
 
-def test_a_dask_cluster_tunes_alike(news, small, tmp_path):
-    from distributed import LocalCluster
-
+def test_a_dask_cluster_tunes_alike(news, small, dask_cluster):
     options = {"terms": TUNING, "space": small, "trials": 3, "contexts": 10}
-    with LocalCluster(
-        n_workers=1,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        local_directory=str(tmp_path),
-    ) as cluster:
+    with dask_cluster(n_workers=1) as cluster:
         remote = tune(news, scheduler=cluster.scheduler_address, **options)
         assert cluster.scheduler.n_tasks >= 3
     assert remote.tables["trials"].equals(tune(news, processes=1, **options).tables["trials"])
