@@ -7,7 +7,7 @@ import argparse
 
 import numpy as np
 
-from spacy_distsem.evaluation.association import association_test
+from spacy_distsem.stats.association import association_test
 
 SCENARIOS = {
     "no effect, words have no habits": {"habits": 0},

@@ -7,7 +7,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score as ari
 
 import spacy_distsem
-from spacy_distsem.lexicon.wordnet import load_wordnet
+from spacy_distsem.language.english.wordnet import load_wordnet
 
 SEEDS = range(5)
 

@@ -12,8 +12,8 @@ from common import argument_parser, timed
 from scipy.stats import bootstrap, spearmanr
 
 from spacy_distsem import Document, compare
-from spacy_distsem.classes.sense_text import content_words
-from spacy_distsem.defaults.encoder import ENCODER
+from spacy_distsem.core.defaults import ENCODER
+from spacy_distsem.word_senses.text import content_words
 
 
 def change(data, encoder):

@@ -11,9 +11,9 @@ import spacy
 from common import argument_parser, run_command, timed
 
 import spacy_distsem
-from spacy_distsem.text.corpus import encode
-from spacy_distsem.text.reading import open_corpus
-from spacy_distsem.text.tokens import tokenizer_for
+from spacy_distsem.corpus.corpus import encode
+from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.language.tokens import tokenizer_for
 
 ENTRY_POINT_COST = (
     "import spacy, time; start = time.perf_counter(); import spacy_distsem.pipeline.factories; "

@@ -9,14 +9,14 @@ import numpy as np
 from common import argument_parser, timed
 
 from spacy_distsem.classes.calibration import calibration_error, fit_calibration
-from spacy_distsem.classes.lexicon_classes import supersense_classes
-from spacy_distsem.classes.teach import teach_classes
-from spacy_distsem.classes.teach_suggestions import lottery, random_sample, suggest
-from spacy_distsem.defaults.teaching import SUGGESTIONS
-from spacy_distsem.lexicon.tagger import pos_shares
+from spacy_distsem.classes.lexicon.tagger import supersense_classes
+from spacy_distsem.classes.taught.fitting import teach_classes
+from spacy_distsem.classes.taught.suggestions import lottery, random_sample, suggest
+from spacy_distsem.core.defaults import SUGGESTIONS
+from spacy_distsem.corpus.uses import uses_from_rows
+from spacy_distsem.language.english.tagger import pos_shares
 from spacy_distsem.tables.concordance import read_concordance
 from spacy_distsem.tables.reading import read_table
-from spacy_distsem.text.uses import uses_from_rows
 from spacy_distsem.vectors.encoder import load_encoder
 from spacy_distsem.vectors.loading import load_space
 

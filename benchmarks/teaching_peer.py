@@ -23,11 +23,11 @@ from teaching import gold, score
 
 import spacy_distsem
 from spacy_distsem.classes.loading import load_classes
-from spacy_distsem.defaults.encoder import ENCODER
+from spacy_distsem.core.defaults import ENCODER
+from spacy_distsem.corpus.corpus import encode
+from spacy_distsem.corpus.document import Document
+from spacy_distsem.corpus.uses import word_uses
 from spacy_distsem.tables.reading import read_table
-from spacy_distsem.text.corpus import encode
-from spacy_distsem.text.document import Document
-from spacy_distsem.text.uses import word_uses
 
 
 def pymusas(words, expressions, model):

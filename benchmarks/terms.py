@@ -14,16 +14,16 @@ from common import argument_parser
 from scipy.stats import spearmanr
 
 import spacy_distsem as distsem
-from spacy_distsem.evaluation import network as scoring
-from spacy_distsem.evaluation.tuning import GRIDS, Trials, settings_to_try
-from spacy_distsem.lexicon.network import read_network, read_terms
+from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.terms import Term, TermMatcher, english_plurals
+from spacy_distsem.terms import triplets as scoring
 from spacy_distsem.terms.background import Background
 from spacy_distsem.terms.contexts import collect_contexts
 from spacy_distsem.terms.learners import Learner
+from spacy_distsem.terms.lists import read_network, read_terms
 from spacy_distsem.terms.nonce2vec import NonceSettings
 from spacy_distsem.terms.pseudo import pseudo_corpus
-from spacy_distsem.text.reading import open_corpus
-from spacy_distsem.text.terms import Term, TermMatcher, english_plurals
+from spacy_distsem.terms.tuning import GRIDS, Trials, settings_to_try
 
 LEGAL_TERMS = Path(__file__).parent.parent / "corpus" / "legal_terms.txt"
 METHODS = ("blend", "nonce2vec", "alacarte", "additive")

@@ -10,10 +10,10 @@ from pathlib import Path
 from common import argument_parser, run_command, timed
 from terms import LEGAL_TERMS, METHODS, english
 
-from spacy_distsem.lexicon.network import read_terms
+from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.terms import TermMatcher
 from spacy_distsem.terms.contexts import collect_contexts
-from spacy_distsem.text.reading import open_corpus
-from spacy_distsem.text.terms import TermMatcher
+from spacy_distsem.terms.lists import read_terms
 
 
 def main():

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from spacy_distsem.api.train import train
-from spacy_distsem.lexicon.wordnet import load_wordnet
+from spacy_distsem.commands.train import train
+from spacy_distsem.language.english.wordnet import load_wordnet
 from spacy_distsem.vectors.loading import BUILT_IN, load_space, take_rows
 from spacy_distsem.vectors.packed import save_packed
 

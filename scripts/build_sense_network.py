@@ -13,12 +13,12 @@ from nltk.corpus import semcor
 from scipy.linalg import eigh
 from sklearn.neural_network import MLPClassifier
 
-from spacy_distsem.classes.sense_vectors import NETWORK, load_sense_encoder
-from spacy_distsem.classes.use_vectors import encoder_vectors
-from spacy_distsem.defaults.encoder import ENCODER
-from spacy_distsem.text.corpus import encode
-from spacy_distsem.text.document import Document
-from spacy_distsem.text.uses import Uses, uses_at
+from spacy_distsem.core.defaults import ENCODER
+from spacy_distsem.corpus.corpus import encode
+from spacy_distsem.corpus.document import Document
+from spacy_distsem.corpus.uses import Uses, uses_at
+from spacy_distsem.vectors.contexts import encoder_vectors
+from spacy_distsem.word_senses.reader import NETWORK, load_sense_encoder
 
 HIDDEN = 256
 EPOCHS = 6

@@ -15,11 +15,16 @@ from nltk.corpus import semcor
 from scipy.sparse import hstack
 from sklearn.neural_network import MLPClassifier
 
-from spacy_distsem.coded import Coded
-from spacy_distsem.lexicon.tagger import OFFSETS, TAG_COLUMNS, feature_matrix, token_features
-from spacy_distsem.lexicon.wordnet import FOLDER
-from spacy_distsem.text.closed_classes import CLOSED_CLASSES
-from spacy_distsem.text.pos import UNIVERSAL_TAGS, universal_pos
+from spacy_distsem.core.coded import Coded
+from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
+from spacy_distsem.language.english.tagger import (
+    OFFSETS,
+    TAG_COLUMNS,
+    feature_matrix,
+    token_features,
+)
+from spacy_distsem.language.english.wordnet import FOLDER
+from spacy_distsem.language.pos import UNIVERSAL_TAGS, universal_pos
 
 FEATURES = 450
 HIDDEN = 48

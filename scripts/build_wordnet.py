@@ -16,8 +16,8 @@ import numpy as np
 from nltk.corpus import semcor, wordnet
 from nltk.corpus.reader.wordnet import Synset
 
-from spacy_distsem.lexicon.wordnet import FOLDER, OPEN_CLASSES
-from spacy_distsem.text.pos import universal_pos
+from spacy_distsem.language.english.wordnet import FOLDER, OPEN_CLASSES
+from spacy_distsem.language.pos import universal_pos
 
 LETTERS = dict(zip(OPEN_CLASSES, "nvar", strict=True))
 

@@ -32,10 +32,10 @@ _FUNCTIONS = [
     "train",
     "tune",
 ]
-_MODULES = {name: f"api.{name}" for name in _FUNCTIONS} | {
-    "DistsemError": "errors",
-    "Document": "text.document",
-    "Result": "api.result",
+_MODULES = {name: f"commands.{name}" for name in _FUNCTIONS} | {
+    "DistsemError": "core.errors",
+    "Document": "corpus.document",
+    "Result": "commands.result",
     "Space": "vectors.space",
     "load_classes": "classes.loading",
     "load_space": "vectors.loading",

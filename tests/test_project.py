@@ -10,9 +10,9 @@ import spacy
 from spacy.tokens import DocBin
 from weasel.util import load_project_config
 
-from spacy_distsem.api.project import copy_template, record_fingerprint, write_sample
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.storage import Bundle
+from spacy_distsem.commands.project import copy_template, record_fingerprint, write_sample
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.storage import Bundle
 
 
 def run(folder, *arguments):

@@ -1,1 +1,1 @@
-"""Semantic classes and senses, clustered or taught."""
+"""Semantic classes: clustered, taught by coded rows, or read from a lexicon."""

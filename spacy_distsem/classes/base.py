@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Coded
-from spacy_distsem.storage import Bundle, atomic_folder
-from spacy_distsem.text.uses import Uses
+from spacy_distsem.core.coded import Coded
+from spacy_distsem.core.storage import Bundle, atomic_folder
+from spacy_distsem.corpus.uses import Uses
 from spacy_distsem.vectors.space import Space
 
 KIND = "classes"

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from spacy_distsem.classes.base import Tags
-from spacy_distsem.classes.vocabulary import content_word
-from spacy_distsem.coded import Coded, Mask, Vectors
-from spacy_distsem.progress import track
-from spacy_distsem.text.uses import Uses
+from spacy_distsem.classes.clustered.vocabulary import content_word
+from spacy_distsem.core.coded import Coded, Mask, Vectors
+from spacy_distsem.core.progress import track
+from spacy_distsem.corpus.uses import Uses
 
 _BLOCK_CELLS = 10_000_000
 _MOST_USES = 20_000

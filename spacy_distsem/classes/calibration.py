@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spacy_distsem.classes.learners import fit_blend, log_softmax
-from spacy_distsem.coded import Mask, Vectors
+from spacy_distsem.core.coded import Mask, Vectors
 
 _BINS = 10
 _PULL = 20

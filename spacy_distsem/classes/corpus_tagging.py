@@ -7,15 +7,15 @@ import numpy as np
 
 from spacy_distsem.classes.base import Classes, Tags
 from spacy_distsem.classes.expression_units import tag_units
-from spacy_distsem.coded import Coded, Positions
+from spacy_distsem.core.coded import Coded, Positions
+from spacy_distsem.corpus.corpus import Corpus, encode
+from spacy_distsem.corpus.document import Document
+from spacy_distsem.corpus.formats.marked import CLASS, CONFIDENCE, PHRASE
+from spacy_distsem.corpus.formats.parts import Part
+from spacy_distsem.corpus.formats.writing import CorpusWriter
+from spacy_distsem.corpus.uses import Uses, word_uses
 from spacy_distsem.expressions.finder import ExpressionFinder
 from spacy_distsem.expressions.occurrences import Occurrences
-from spacy_distsem.text.corpus import Corpus, encode
-from spacy_distsem.text.document import Document
-from spacy_distsem.text.formats.marked import CLASS, CONFIDENCE, PHRASE
-from spacy_distsem.text.formats.parts import Part
-from spacy_distsem.text.formats.writing import CorpusWriter
-from spacy_distsem.text.uses import Uses, word_uses
 
 _CONFIDENCE_DIGITS = 3
 

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spacy_distsem.classes.base import Classes, Tags
-from spacy_distsem.coded import Coded
+from spacy_distsem.core.coded import Coded
+from spacy_distsem.corpus.uses import Uses
 from spacy_distsem.expressions.occurrences import Occurrences, expression_uses
-from spacy_distsem.text.uses import Uses
 
 
 def tag_units(classes: Classes, words: Uses, found: Occurrences) -> Tags:

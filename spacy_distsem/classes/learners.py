@@ -7,7 +7,7 @@ its network has no dropout, and it has no logit whose weights are shared by all 
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_distsem.coded import Positions, Vectors
+from spacy_distsem.core.coded import Positions, Vectors
 
 Network = tuple[Vectors, Vectors, Vectors]
 

@@ -5,19 +5,19 @@ from pathlib import Path
 from typing import TypeAlias
 
 from spacy_distsem.classes.base import KIND, Classes
-from spacy_distsem.classes.clusters import Clusters
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.storage import MANIFEST, Bundle
+from spacy_distsem.classes.clustered.base import Clusters
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.storage import MANIFEST, Bundle
 
 ClassesSource: TypeAlias = Classes | str | Path
 SUPERSENSES = "supersenses"
 
 # Imported on demand, since each kind needs other libraries.
 _KINDS = {
-    "word clusters": ("word_clusters", "WordClusters"),
-    "use clusters": ("use_clusters", "UseClusters"),
-    "taught": ("taught", "TaughtClasses"),
-    "lexicon": ("lexicon_classes", "LexiconClasses"),
+    "word clusters": ("clustered.by_word", "WordClusters"),
+    "use clusters": ("clustered.by_use", "UseClusters"),
+    "taught": ("taught.tagger", "TaughtClasses"),
+    "lexicon": ("lexicon.tagger", "LexiconClasses"),
 }
 
 
@@ -26,7 +26,7 @@ def load_classes(source: ClassesSource) -> Classes:
     if isinstance(source, Classes):
         return source
     if source == SUPERSENSES and not (Path(SUPERSENSES) / MANIFEST).exists():
-        from spacy_distsem.classes.lexicon_classes import supersense_classes
+        from spacy_distsem.classes.lexicon.tagger import supersense_classes
         from spacy_distsem.vectors.loading import load_space
 
         return supersense_classes(load_space("en"))

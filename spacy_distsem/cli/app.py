@@ -8,8 +8,8 @@ from pathlib import Path
 import typer
 
 from spacy_distsem.cli import project
-from spacy_distsem.defaults.encoder import ENCODER
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.defaults import ENCODER
+from spacy_distsem.core.errors import DistsemError
 
 _COMMANDS = {
     "Datasets": "extract annotate cluster teach analyze",

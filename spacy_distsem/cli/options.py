@@ -5,8 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from spacy_distsem.defaults import Preset
-from spacy_distsem.defaults.classes import By
+from spacy_distsem.core.defaults import By, Preset
 
 _READING = "Reading the input"
 

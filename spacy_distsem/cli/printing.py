@@ -12,12 +12,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from spacy_distsem import progress
+from spacy_distsem.core import progress
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from spacy_distsem.results import Record
+    from spacy_distsem.core.results import Record
 
 _MOST_ROWS = 30
 _SECONDS_BETWEEN_LINES = 10

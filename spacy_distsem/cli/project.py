@@ -12,7 +12,7 @@ def new(folder: Annotated[Path, Argument(help="A new folder.")]) -> None:
 
     Example: `distsem project new my_study`
     """
-    from spacy_distsem.api.project import copy_template
+    from spacy_distsem.commands.project import copy_template
 
     copy_template(folder)
     typer.echo(f'Wrote {folder}. Run it with: python -m spacy project run all "{folder}"')
@@ -23,7 +23,7 @@ def sample(folder: Annotated[Path, Argument(help="The folder to write.")]) -> No
 
     Example: `distsem project sample sample`
     """
-    from spacy_distsem.api.project import write_sample
+    from spacy_distsem.commands.project import write_sample
 
     done = "Wrote" if write_sample(folder) else "Kept the existing"
     typer.echo(f"{done} {folder / 'corpus'} and {folder / 'candidates'}")
@@ -40,7 +40,7 @@ def settings(
 
     Example: `distsem project settings background=en --watch background -o results`
     """
-    from spacy_distsem.api.project import record_fingerprint
+    from spacy_distsem.commands.project import record_fingerprint
 
     given = {name: value for name, _, value in (each.partition("=") for each in values)}
     typer.echo("Settings in effect (a variable by any other name is ignored):")

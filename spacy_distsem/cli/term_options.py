@@ -5,9 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from spacy_distsem.defaults import Preset
-from spacy_distsem.defaults.terms import METHOD, FewShotMethod
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.defaults import METHOD, FewShotMethod, Preset
+from spacy_distsem.core.errors import DistsemError
 
 METHOD_SHOWN = f"that of --params, or {METHOD}"
 

@@ -1,1 +1,1 @@
-"""Scores, baselines and statistical tests."""
+"""Published benchmarks of word vectors."""

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from spacy_distsem.coded import Coded, Ids, Mask
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.coded import Coded, Ids, Mask
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.progress import track
 from spacy_distsem.evaluation.lines import read_lines
-from spacy_distsem.progress import track
-from spacy_distsem.text.keys import word_key
+from spacy_distsem.language.keys import word_key
 from spacy_distsem.vectors.space import Space
 
 _QUESTIONS_AT_ONCE = 2_000

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from spacy_distsem.coded import Vectors
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.coded import Vectors
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.evaluation.definitions import Definition, read_fields, slotted_sentences
 from spacy_distsem.vectors.space import Space
 

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from spacy_distsem.coded import Ids, Positions, Vectors
-from spacy_distsem.decoding import read_text
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.progress import track
+from spacy_distsem.core.coded import Ids, Positions, Vectors
+from spacy_distsem.core.decoding import read_text
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.progress import track
+from spacy_distsem.corpus.terms import Term
+from spacy_distsem.language.keys import word_key
 from spacy_distsem.terms.alacarte import FOLDS, fold_of
 from spacy_distsem.terms.background import Background
 from spacy_distsem.terms.contexts import slotted_contexts
 from spacy_distsem.terms.learners import Learner
-from spacy_distsem.text.keys import word_key
-from spacy_distsem.text.terms import Term
 from spacy_distsem.vectors.loading import take_rows
 from spacy_distsem.vectors.space import Space, unit_rows
 

@@ -3,8 +3,8 @@
 import csv
 from pathlib import Path
 
-from spacy_distsem.decoding import read_text
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.decoding import read_text
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.tables.cells import tidy
 
 

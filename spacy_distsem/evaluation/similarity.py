@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.wording import listed
 from spacy_distsem.evaluation.lines import read_lines
 from spacy_distsem.tables.cells import MISSING
 from spacy_distsem.tables.names import fold
 from spacy_distsem.tables.reading import TableSource, read_table
 from spacy_distsem.vectors.space import Space
-from spacy_distsem.wording import listed
 
 FEWEST_PAIRS = 4
 _RATING_NAMES = ("rating", "score", "similarity", "simlex999", "human (mean)", "mean", "average")

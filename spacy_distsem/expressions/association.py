@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.defaults.expressions import Measure
+from spacy_distsem.core.defaults import Measure
 
 
 def association(

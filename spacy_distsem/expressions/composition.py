@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from spacy_distsem.coded import Coded, Ids, Mask, Positions, Vectors, offsets_of
+from spacy_distsem.core.coded import Coded, Ids, Mask, Positions, Vectors, offsets_of
+from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.expressions.occurrences import Occurrences
 from spacy_distsem.expressions.patterns import (
     PARTICLES,
@@ -21,10 +22,9 @@ from spacy_distsem.expressions.patterns import (
     noun_heads,
     split_words,
 )
+from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
+from spacy_distsem.language.keys import is_word
 from spacy_distsem.terms.alacarte import WINDOW, nearness, word_shares, word_weights
-from spacy_distsem.text.closed_classes import CLOSED_CLASSES
-from spacy_distsem.text.corpus import Corpus
-from spacy_distsem.text.keys import is_word
 from spacy_distsem.vectors.space import Space, unit_rows
 
 FEWEST_USES = 3

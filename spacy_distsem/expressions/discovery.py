@@ -13,16 +13,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Coded, Mask, Positions
-from spacy_distsem.defaults.expressions import MAX_WORDS, MEASURE, MIN_COUNT, THRESHOLD, Measure
-from spacy_distsem.errors import DistsemError, require_at_least, require_choice
+from spacy_distsem.core.coded import Coded, Mask, Positions
+from spacy_distsem.core.defaults import MAX_WORDS, MEASURE, MIN_COUNT, THRESHOLD, Measure
+from spacy_distsem.core.errors import DistsemError, require_at_least, require_choice
+from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.expressions.association import association
 from spacy_distsem.expressions.ngrams import Level, Words, base_of, count_sequences, levels
 from spacy_distsem.expressions.patterns import PREPOSITIONS, REFLEXIVES, split_words
-from spacy_distsem.lexicon.wordnet import load_wordnet
-from spacy_distsem.text.closed_classes import CLOSED_CLASSES
-from spacy_distsem.text.corpus import Corpus
-from spacy_distsem.text.tokens import blank_pipeline
+from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
+from spacy_distsem.language.english.wordnet import load_wordnet
+from spacy_distsem.language.tokens import blank_pipeline
 
 LONGEST = 10
 # The log-likelihood that chance exceeds once in a million times.

@@ -7,17 +7,17 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from spacy_distsem.defaults import LANG
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.defaults import LANG
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.storage import Bundle
+from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.expressions.matching import MOST_WORDS, ExpressionMatcher
 from spacy_distsem.expressions.occurrences import Occurrences
 from spacy_distsem.expressions.parsed import Parse
 from spacy_distsem.expressions.patterns import PARTICLES, PREPOSITIONS, Expression, split_words
 from spacy_distsem.expressions.proper_names import find_names
-from spacy_distsem.lexicon.wordnet import load_wordnet
-from spacy_distsem.storage import Bundle
-from spacy_distsem.text.closed_classes import CLOSED_CLASSES
-from spacy_distsem.text.corpus import Corpus
+from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
+from spacy_distsem.language.english.wordnet import load_wordnet
 
 KIND = "expressions"
 # An expression is worth finding if annotators marked about this share of its occurrences.

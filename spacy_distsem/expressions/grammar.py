@@ -5,14 +5,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from spacy_distsem.coded import Mask, Positions, Vectors
+from spacy_distsem.core.coded import Mask, Positions, Vectors
+from spacy_distsem.corpus.corpus import Corpus
+from spacy_distsem.corpus.uses import uses_at
 from spacy_distsem.expressions.patterns import PARTICLES, POSSESSIVES, PREPOSITIONS
-from spacy_distsem.lexicon.tagger import TAG_COLUMNS, pos_shares
-from spacy_distsem.lexicon.wordnet import load_wordnet
-from spacy_distsem.text.closed_classes import CLOSED_CLASSES
-from spacy_distsem.text.corpus import Corpus
-from spacy_distsem.text.keys import is_word, word_key
-from spacy_distsem.text.uses import uses_at
+from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
+from spacy_distsem.language.english.tagger import TAG_COLUMNS, pos_shares
+from spacy_distsem.language.english.wordnet import load_wordnet
+from spacy_distsem.language.keys import is_word, word_key
 
 # A token's kind is a letter: determiner, object pronoun, either (her, this), adverb, modifier,
 # noun, noun or modifier, hyphen, "of", and anything else.

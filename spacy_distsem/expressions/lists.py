@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeAlias
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.expressions.matching import MOST_WORDS
 from spacy_distsem.expressions.patterns import Expression, split_words
+from spacy_distsem.language.pos import universal_pos
 from spacy_distsem.tables.reading import TableSource, read_table
-from spacy_distsem.text.pos import universal_pos
 
 ExpressionSource: TypeAlias = TableSource | Iterable[str]
 _COLUMNS = ("phrase", "expression", "term", "compound", "candidate", "phrases", "expressions")

@@ -6,8 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from spacy_distsem.coded import Coded, Mask, Positions, numbering, offsets_of, ranges
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.coded import Coded, Mask, Positions, numbering, offsets_of, ranges
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.corpus.around import distinct_pairs
+from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.expressions.grammar import GAP_TYPES, LONGEST_GAP, gap_type, gaps_fit, tag_shares
 from spacy_distsem.expressions.occurrences import Occurrences
 from spacy_distsem.expressions.parsed import Parse, Tree
@@ -19,9 +21,7 @@ from spacy_distsem.expressions.patterns import (
     pattern_of,
     split_words,
 )
-from spacy_distsem.text.around import distinct_pairs
-from spacy_distsem.text.corpus import Corpus
-from spacy_distsem.text.keys import word_key
+from spacy_distsem.language.keys import word_key
 
 MOST_WORDS = 20
 _LIKELY = 0.3

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Coded, Ids, Mask, Positions
+from spacy_distsem.core.coded import Coded, Ids, Mask, Positions
+from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.expressions.patterns import HYPHEN, key_of
-from spacy_distsem.lexicon.wordnet import load_wordnet
-from spacy_distsem.text.closed_classes import CLOSED_CLASSES
-from spacy_distsem.text.corpus import Corpus
-from spacy_distsem.text.keys import is_word
+from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
+from spacy_distsem.language.english.wordnet import load_wordnet
+from spacy_distsem.language.keys import is_word
 
 BREAK = 0
 _BLOCK = 2_000_000

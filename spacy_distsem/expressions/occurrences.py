@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from spacy_distsem.coded import Coded, Mask, Positions, offsets_of, ranges
-from spacy_distsem.text.corpus import Corpus
-from spacy_distsem.text.uses import Uses
+from spacy_distsem.core.coded import Coded, Mask, Positions, offsets_of, ranges
+from spacy_distsem.corpus.corpus import Corpus
+from spacy_distsem.corpus.uses import Uses
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from spacy_distsem.lexicon.wordnet import OPEN_CLASSES, load_wordnet
-from spacy_distsem.text.closed_classes import CLOSED_CLASSES
-from spacy_distsem.text.corpus import encode
-from spacy_distsem.text.document import Document
-from spacy_distsem.text.keys import word_key
+from spacy_distsem.corpus.corpus import encode
+from spacy_distsem.corpus.document import Document
+from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
+from spacy_distsem.language.english.wordnet import OPEN_CLASSES, load_wordnet
+from spacy_distsem.language.keys import word_key
 
 HYPHEN = "-"
 REFLEXIVE, POSSESSIVE, ARTICLE = "=oneself", "=one's", "=a"

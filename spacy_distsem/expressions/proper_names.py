@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from spacy_distsem.coded import Coded, offsets_of, ranges
+from spacy_distsem.core.coded import Coded, offsets_of, ranges
+from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.expressions.occurrences import Occurrences
-from spacy_distsem.lexicon.wordnet import load_wordnet
-from spacy_distsem.text.closed_classes import CLOSED_CLASSES
-from spacy_distsem.text.corpus import Corpus
-from spacy_distsem.text.keys import word_key
+from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
+from spacy_distsem.language.english.wordnet import load_wordnet
+from spacy_distsem.language.keys import word_key
 
 # N: a name wherever it stands. C: a capitalised common word. A: an acronym. l: a lower-case
 # content word. The others join a name's words.

@@ -11,11 +11,11 @@ from collections.abc import Sequence
 import numpy as np
 from spacy.tokens import Doc, Span, Token
 
-from spacy_distsem.coded import Coded, Positions, offsets_of
+from spacy_distsem.core.coded import Coded, Positions, offsets_of
+from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.expressions.occurrences import Occurrences
 from spacy_distsem.expressions.parsed import Parse
-from spacy_distsem.text.corpus import Corpus
-from spacy_distsem.text.pos import UNIVERSAL_TAGS
+from spacy_distsem.language.pos import UNIVERSAL_TAGS
 
 SPANS_KEY = "distsem_phrases"
 _PLACES = re.compile(r"0(?: \d+)+")

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from spacy_distsem.coded import Coded
+from spacy_distsem.core.coded import Coded
+from spacy_distsem.core.progress import track
+from spacy_distsem.corpus.corpus import Corpus, join_offsets
+from spacy_distsem.corpus.reading import CorpusReader
 from spacy_distsem.expressions.matching import ExpressionMatcher
 from spacy_distsem.expressions.occurrences import Occurrences
-from spacy_distsem.progress import track
-from spacy_distsem.text.corpus import Corpus, join_offsets
-from spacy_distsem.text.reading import CorpusReader
 
 _BLOCK_TOKENS = 1_000_000
 

@@ -9,8 +9,8 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 from spacy.training import Example
 
-from spacy_distsem.coded import Positions
-from spacy_distsem.storage import Bundle
+from spacy_distsem.core.coded import Positions
+from spacy_distsem.core.storage import Bundle
 
 _EMPTY = "empty component"
 _BATCH_TOKENS = 100_000

@@ -12,18 +12,17 @@ from spacy.training import Example
 from spacy_distsem.classes.base import KIND, Classes
 from spacy_distsem.classes.expression_units import tag_units
 from spacy_distsem.classes.loading import classes_from_bundle, load_classes, with_edits
-from spacy_distsem.defaults import SEED, SPACE
-from spacy_distsem.defaults.classes import BY, By
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.defaults import BY, SEED, SPACE, By
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.storage import Bundle
+from spacy_distsem.corpus.docs import corpus_from_docs
+from spacy_distsem.corpus.uses import uses_at, word_uses
 from spacy_distsem.expressions.spans import occurrences_in
 from spacy_distsem.pipeline.base import (
     Component,
     reference_docs,
     set_token_values,
 )
-from spacy_distsem.storage import Bundle
-from spacy_distsem.text.docs import corpus_from_docs
-from spacy_distsem.text.uses import uses_at, word_uses
 from spacy_distsem.vectors.loading import load_space
 
 CLASS, CONFIDENCE = "distsem_class", "distsem_confidence"
@@ -76,7 +75,7 @@ class ClassTagger(Component):
         if classes:
             self._adopt(load_classes(classes))
             return
-        from spacy_distsem.classes.clustering import Clusterer
+        from spacy_distsem.classes.clustered.fitting import Clusterer
         from spacy_distsem.tables.concordance import Concordance
 
         docs = reference_docs(get_examples)
@@ -96,7 +95,7 @@ class ClassTagger(Component):
             self._adopt(clusterer().fit_text(lambda: [corpus_from_docs(docs)[0]]))
 
     def _teach(self, docs: list[Doc], space: str, encoder: str | None, seed: int) -> Classes:
-        from spacy_distsem.classes.teach import teach_classes
+        from spacy_distsem.classes.taught.fitting import teach_classes
         from spacy_distsem.vectors.encoder import load_encoder
         from spacy_distsem.vectors.health import require_usable
 

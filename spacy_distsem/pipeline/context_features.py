@@ -9,21 +9,21 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 from spacy.training import Example
 
-from spacy_distsem.coded import Coded
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.lexicon.multilingual import synset_counts
+from spacy_distsem.core.coded import Coded
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.storage import Bundle
+from spacy_distsem.corpus.docs import corpus_from_docs
+from spacy_distsem.corpus.keyed import keyed_text
+from spacy_distsem.language.keys import is_word, word_key
 from spacy_distsem.pipeline.base import Component, reference_docs, set_token_values
 from spacy_distsem.pipeline.terms import TERM
-from spacy_distsem.storage import Bundle
 from spacy_distsem.terms.context_features import (
     FEATURES,
     Reference,
     context_features,
     relative_frequencies,
 )
-from spacy_distsem.text.docs import corpus_from_docs
-from spacy_distsem.text.keyed import keyed_text
-from spacy_distsem.text.keys import is_word, word_key
+from spacy_distsem.terms.wordnets import synset_counts
 from spacy_distsem.vectors.health import require_usable
 from spacy_distsem.vectors.loading import load_space
 

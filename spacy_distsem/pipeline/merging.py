@@ -9,9 +9,9 @@ from spacy.strings import StringStore
 from spacy.tokens import Doc, Span
 from spacy.vectors import Vectors
 
-from spacy_distsem.coded import Ids, Positions
-from spacy_distsem.text.docs import corpus_from_docs
-from spacy_distsem.text.terms import TermMatcher
+from spacy_distsem.core.coded import Ids, Positions
+from spacy_distsem.corpus.docs import corpus_from_docs
+from spacy_distsem.corpus.terms import TermMatcher
 
 
 @dataclass(frozen=True)

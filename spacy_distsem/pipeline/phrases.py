@@ -10,8 +10,11 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from spacy_distsem.defaults.expressions import MIN_COUNT
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.defaults import MIN_COUNT
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.storage import Bundle
+from spacy_distsem.core.wording import listed
+from spacy_distsem.corpus.docs import corpus_from_docs
 from spacy_distsem.expressions.finder import KIND, ExpressionFinder
 from spacy_distsem.expressions.lists import read_expressions
 from spacy_distsem.expressions.patterns import Expression
@@ -23,9 +26,6 @@ from spacy_distsem.expressions.spans import (
     span_words,
 )
 from spacy_distsem.pipeline.base import Component
-from spacy_distsem.storage import Bundle
-from spacy_distsem.text.docs import corpus_from_docs
-from spacy_distsem.wording import listed
 
 
 class PhraseFinder(Component):

@@ -6,12 +6,12 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.storage import Bundle
+from spacy_distsem.corpus.terms import TermMatcher
+from spacy_distsem.language.keys import word_key
 from spacy_distsem.pipeline.base import Component
 from spacy_distsem.pipeline.merging import merge_terms
-from spacy_distsem.storage import Bundle
-from spacy_distsem.text.keys import word_key
-from spacy_distsem.text.terms import TermMatcher
 
 
 class PseudoTermMerger(Component):

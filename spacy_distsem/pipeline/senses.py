@@ -8,21 +8,28 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_distsem.classes.sense_induction import FEWEST_USES
-from spacy_distsem.classes.sense_text import possible_homonyms
-from spacy_distsem.classes.sense_vectors import SenseReader
-from spacy_distsem.classes.senses import KIND, Senses, collect, induce, senses_folder, term_uses
-from spacy_distsem.coded import ranges
-from spacy_distsem.defaults import SEED, SPACE
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.coded import ranges
+from spacy_distsem.core.defaults import SEED, SPACE
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.storage import Bundle
+from spacy_distsem.core.wording import listed
+from spacy_distsem.corpus.docs import corpus_from_docs
+from spacy_distsem.corpus.terms import Term, TermMatcher
+from spacy_distsem.language.keys import word_key
 from spacy_distsem.pipeline.base import Component, set_token_values
-from spacy_distsem.storage import Bundle
-from spacy_distsem.text.docs import corpus_from_docs
-from spacy_distsem.text.keys import word_key
-from spacy_distsem.text.terms import Term, TermMatcher
 from spacy_distsem.vectors.health import require_usable
 from spacy_distsem.vectors.loading import load_space
-from spacy_distsem.wording import listed
+from spacy_distsem.word_senses.induction import FEWEST_USES
+from spacy_distsem.word_senses.inventory import (
+    KIND,
+    Senses,
+    collect,
+    induce,
+    senses_folder,
+    term_uses,
+)
+from spacy_distsem.word_senses.reader import SenseReader
+from spacy_distsem.word_senses.text import possible_homonyms
 
 SENSE = "distsem_sense"
 

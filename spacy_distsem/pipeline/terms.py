@@ -7,11 +7,11 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.storage import Bundle
+from spacy_distsem.corpus.terms import Term, TermMatcher
 from spacy_distsem.pipeline.base import Component, set_token_values
 from spacy_distsem.pipeline.merging import merge_terms
-from spacy_distsem.storage import Bundle
-from spacy_distsem.text.terms import Term, TermMatcher
 
 TERM = "distsem_term"
 
@@ -42,7 +42,7 @@ class TermMerger(Component):
     ) -> None:
         """Take the terms from a list, a terms file or a network, in place of the config's."""
         if terms is not None:
-            from spacy_distsem.lexicon.network import read_terms
+            from spacy_distsem.terms.lists import read_terms
 
             self.matcher = TermMatcher(read_terms(terms), self.lang)
         self._require_matcher()

@@ -7,10 +7,10 @@ from functools import lru_cache
 import numpy as np
 import regex
 
-from spacy_distsem.coded import Coded, Mask
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.coded import Coded, Mask
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.language.keys import cased_key
 from spacy_distsem.query.syntax import AllOf, AnyOf, Condition, Not, Test
-from spacy_distsem.text.keys import cased_key
 
 SECONDS_PER_VALUE = 2.0
 

@@ -9,16 +9,16 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Coded, Positions, ranges
+from spacy_distsem.core.coded import Coded, Positions, ranges
+from spacy_distsem.corpus.corpus import Corpus, encode
+from spacy_distsem.corpus.document import Document
+from spacy_distsem.corpus.layers import find_layers
+from spacy_distsem.language.keys import is_word
 from spacy_distsem.query.conditions import Conditions
-from spacy_distsem.query.layers import find_layers
 from spacy_distsem.query.matching import Matches, find_matches, longest, reachable
 from spacy_distsem.query.skimming import required_strings, skim
 from spacy_distsem.query.splitting import allow_split_words
 from spacy_distsem.query.syntax import Choice, Query, tests_in
-from spacy_distsem.text.corpus import Corpus, encode
-from spacy_distsem.text.document import Document
-from spacy_distsem.text.keys import is_word
 
 Columns: TypeAlias = dict[str, list[Any]]
 

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Mask, Positions, offsets_of, ranges
+from spacy_distsem.core.coded import Mask, Positions, offsets_of, ranges
 from spacy_distsem.query.syntax import (
     Choice,
     Condition,

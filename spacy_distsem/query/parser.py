@@ -8,7 +8,8 @@ from typing import NoReturn, TypeVar
 
 import regex
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.language.pos import UNIVERSAL_TAGS, universal_pos
 from spacy_distsem.query.conditions import tester
 from spacy_distsem.query.syntax import (
     AllOf,
@@ -26,7 +27,6 @@ from spacy_distsem.query.syntax import (
     Token,
     walk,
 )
-from spacy_distsem.text.pos import UNIVERSAL_TAGS, universal_pos
 
 T = TypeVar("T")
 

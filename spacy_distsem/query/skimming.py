@@ -9,15 +9,15 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from spacy_distsem.coded import Positions, offsets_of, run_of
+from spacy_distsem.core.coded import Positions, offsets_of, run_of
+from spacy_distsem.corpus.corpus import Corpus
+from spacy_distsem.corpus.document import Document
+from spacy_distsem.corpus.sentences import find_sentence_starts, layout_breaks, sentence_offsets
+from spacy_distsem.language.glued import free_words
+from spacy_distsem.language.keys import cased_key, word_key
+from spacy_distsem.language.tokens import tokenizer_for
 from spacy_distsem.query.conditions import listed_words
 from spacy_distsem.query.syntax import Choice, Node, Pattern, Repeat, Series, Test, Token
-from spacy_distsem.text.corpus import Corpus
-from spacy_distsem.text.document import Document
-from spacy_distsem.text.glued import free_words
-from spacy_distsem.text.keys import cased_key, word_key
-from spacy_distsem.text.sentences import find_sentence_starts, layout_breaks, sentence_offsets
-from spacy_distsem.text.tokens import tokenizer_for
 
 # The sentence splitter needs a sample of each text, to judge whether it uses capitals.
 _ALWAYS_READ = 10_000

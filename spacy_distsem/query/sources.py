@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from spacy_distsem.decoding import read_text
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.decoding import read_text
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.query.parser import parse_query
 from spacy_distsem.query.syntax import Choice, Query
 from spacy_distsem.tables.cells import tidy

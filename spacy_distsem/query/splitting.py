@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from spacy_distsem.language.tokens import tokenizer_for
 from spacy_distsem.query.conditions import listed_words
 from spacy_distsem.query.syntax import Choice, Node, Pattern, Repeat, Series, Test, Token
-from spacy_distsem.text.tokens import tokenizer_for
 
 
 def allow_split_words(pattern: Pattern, lang: str) -> Pattern:

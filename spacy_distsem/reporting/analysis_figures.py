@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from spacy_distsem.defaults.reporting import SIGNIFICANT
+from spacy_distsem.core.defaults import SIGNIFICANT
+from spacy_distsem.core.results import Record
 from spacy_distsem.reporting import charts
 from spacy_distsem.reporting.figures import Figure, file_stem
 from spacy_distsem.reporting.scatter import labelled_plot, word_map
 from spacy_distsem.reporting.theme import EMPTY, MOST_GROUPS, OTHER
-from spacy_distsem.results import Record
 
 MAP_NOTE = (
     "A t-SNE map. Near {0}s are alike in meaning; distances between far groups mean little. "

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from spacy_distsem.coded import Positions
-from spacy_distsem.defaults.reporting import REPORT_ROWS
-from spacy_distsem.evaluation.projection import PointMap, word_types
+from spacy_distsem.core.coded import Positions
+from spacy_distsem.core.defaults import REPORT_ROWS
 from spacy_distsem.reporting.analysis_figures import MAP_NOTE
 from spacy_distsem.reporting.figures import Figure
 from spacy_distsem.reporting.scatter import word_map
@@ -19,6 +18,7 @@ from spacy_distsem.tables import names
 from spacy_distsem.tables.cells import tidy
 from spacy_distsem.tables.concordance import Concordance
 from spacy_distsem.tables.table import Table
+from spacy_distsem.vectors.projection import PointMap, word_types
 
 _TYPICAL_WORDS = 8
 _EXAMPLES = 3

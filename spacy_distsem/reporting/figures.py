@@ -9,12 +9,12 @@ from typing import get_args
 
 import pandas as pd
 
-from spacy_distsem.defaults.reporting import FigureFormat
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.defaults import FigureFormat
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.storage import atomic_file
+from spacy_distsem.core.wording import listed
 from spacy_distsem.reporting.scatter import labelled_plot
 from spacy_distsem.reporting.theme import CONFIG, Spec
-from spacy_distsem.storage import atomic_file
-from spacy_distsem.wording import listed
 
 _PNG_PIXELS_PER_INCH = 200
 _MOST_PANELS = 24

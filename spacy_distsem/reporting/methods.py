@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from spacy_distsem.core.results import Record
 from spacy_distsem.reporting.references import REFERENCES
-from spacy_distsem.results import Record
 from spacy_distsem.terms.register import RANKED_APART
 
 _TSNE = "Barnes-Hut t-SNE (van der Maaten and Hinton 2008; van der Maaten 2014)"

@@ -4,11 +4,11 @@ import base64
 from html import escape
 from typing import TYPE_CHECKING
 
+from spacy_distsem.core.results import Record
 from spacy_distsem.reporting.page import templates
 from spacy_distsem.reporting.record_figures import record_figures
 from spacy_distsem.reporting.record_tables import record_title
 from spacy_distsem.reporting.theme import COLORS
-from spacy_distsem.results import Record
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span

@@ -15,12 +15,12 @@ from typing import Any
 import vl_convert
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from spacy_distsem.core.results import Record
 from spacy_distsem.reporting import theme
 from spacy_distsem.reporting.figures import Figure
 from spacy_distsem.reporting.methods import methods
 from spacy_distsem.reporting.privacy import folder_remover
 from spacy_distsem.reporting.record_tables import output_name, record_title, table_payloads
-from spacy_distsem.results import Record
 
 _SCRIPTS = ("dom", "results", "colors", "map", "explorer", "review", "main")
 # These have a finding for each column or space, and none matters less than another.

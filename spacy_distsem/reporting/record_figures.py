@@ -6,7 +6,8 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from spacy_distsem.defaults.reporting import SIGNIFICANT
+from spacy_distsem.core.defaults import SIGNIFICANT
+from spacy_distsem.core.results import Record
 from spacy_distsem.reporting import charts, term_figures
 from spacy_distsem.reporting.analysis_figures import (
     association_figures,
@@ -16,7 +17,6 @@ from spacy_distsem.reporting.analysis_figures import (
 from spacy_distsem.reporting.charts import pick
 from spacy_distsem.reporting.figures import Figure, file_stem, neighbor_figures
 from spacy_distsem.reporting.record_tables import part_shown
-from spacy_distsem.results import Record
 
 _MOST_BARS = 30
 _MOST_FIGURES = 24

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from spacy_distsem.core.results import Record
 from spacy_distsem.reporting.figures import file_stem
-from spacy_distsem.results import Record
 
 MOST_ROWS = 5000
 # In the order of a study, which is the order of the report.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from spacy_distsem.defaults.classes import By
+from spacy_distsem.core.defaults import By
 from spacy_distsem.reporting.theme import COLORS, CONFIG, FONT, GREY, INK, MUTED, Spec, group_styles
 
 _ANCHORS = [

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from spacy_distsem.core.results import Record
 from spacy_distsem.reporting import charts
 from spacy_distsem.reporting.charts import pick
 from spacy_distsem.reporting.figures import Figure
-from spacy_distsem.results import Record
 
 _MOST_TERMS = 40
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from spacy_distsem.errors import DistsemError, require_at_least
+from spacy_distsem.core.errors import DistsemError, require_at_least
 from spacy_distsem.tables import names
 from spacy_distsem.tables.cells import MISSING
 from spacy_distsem.tables.markup import (

@@ -13,8 +13,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spacy_distsem.decoding import detect_encoding, require_encoding, undecodable
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.decoding import detect_encoding, require_encoding, undecodable
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.tables.header import HEAD_ROWS, find_header, is_remark
 from spacy_distsem.tables.table import Row
 

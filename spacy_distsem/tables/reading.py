@@ -11,8 +11,8 @@ from pathlib import Path
 from statistics import mean
 from typing import Any, Protocol, TypeAlias
 
-from spacy_distsem.decoding import detect_encoding
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.decoding import detect_encoding
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.tables.cells import cell_text, tidy
 from spacy_distsem.tables.delimited import LIST_DELIMITER, TextFile, find_dialect, read_delimited
 from spacy_distsem.tables.header import HEAD_ROWS, find_header, is_remark

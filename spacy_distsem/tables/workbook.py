@@ -18,7 +18,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.tables.cells import cell_text
 from spacy_distsem.tables.header import HEAD_ROWS, find_header
 from spacy_distsem.tables.table import Row

@@ -18,7 +18,7 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles import Font
 from openpyxl.utils import column_index_from_string, get_column_letter
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.tables.cells import cell_text
 from spacy_distsem.tables.table import MAX_COLUMNS, Table
 from spacy_distsem.tables.workbook import MAX_CELLS, Sheet

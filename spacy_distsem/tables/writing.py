@@ -6,8 +6,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.storage import atomic_file
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.storage import atomic_file
 from spacy_distsem.tables.cells import cell_text, escape_formula
 from spacy_distsem.tables.delimited import LIST_DELIMITER, TextFile
 from spacy_distsem.tables.delimited_writing import (

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from spacy_distsem.coded import Ids, Mask, Positions, Vectors, offsets_of, ranges, run_of
+from spacy_distsem.core.coded import Ids, Mask, Positions, Vectors, offsets_of, ranges, run_of
 from spacy_distsem.vectors.space import Space
 
 WINDOW = 10

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from spacy_distsem.coded import Ids, Positions, Vectors, offsets_of, ranges
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.coded import Ids, Positions, Vectors, offsets_of, ranges
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.corpus.terms import Term, english_plurals
 from spacy_distsem.terms.alacarte import nearness, word_shares, word_weights
 from spacy_distsem.terms.contexts import Contexts
 from spacy_distsem.terms.spelling import SpellingModel
-from spacy_distsem.text.terms import Term, english_plurals
 from spacy_distsem.vectors.space import Space, unit_rows
 
 _WHITENING_RIDGE = 3.0

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Coded, Ids, Positions
-from spacy_distsem.defaults import Preset
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.lexicon.wordnet import load_wordnet
+from spacy_distsem.core.coded import Coded, Ids, Positions
+from spacy_distsem.core.defaults import Preset
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.corpus.corpus import Corpus
+from spacy_distsem.corpus.terms import TermMatcher
+from spacy_distsem.language.english.wordnet import load_wordnet
+from spacy_distsem.language.keys import word_key
 from spacy_distsem.terms.contexts import find_contexts
-from spacy_distsem.text.corpus import Corpus
-from spacy_distsem.text.keys import word_key
-from spacy_distsem.text.terms import TermMatcher
 from spacy_distsem.vectors.space import Space
 
 FEATURES = ("frequency", "polysemy", "entropy", "words", "unique_words", "type_token_ratio")

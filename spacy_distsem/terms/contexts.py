@@ -8,12 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from spacy_distsem.coded import Coded, Ids, Positions, offsets_of, ranges
-from spacy_distsem.defaults import PRESET, Preset
-from spacy_distsem.text.corpus import Corpus, join_offsets
-from spacy_distsem.text.keyed import keyed_text
-from spacy_distsem.text.reading import CorpusReader
-from spacy_distsem.text.terms import TermMatcher
+from spacy_distsem.core.coded import Coded, Ids, Positions, offsets_of, ranges
+from spacy_distsem.core.defaults import PRESET, Preset
+from spacy_distsem.corpus.corpus import Corpus, join_offsets
+from spacy_distsem.corpus.keyed import keyed_text
+from spacy_distsem.corpus.reading import CorpusReader
+from spacy_distsem.corpus.terms import TermMatcher
 
 # Words on each side of a term. Only text without punctuation has longer sentences.
 REACH = 200

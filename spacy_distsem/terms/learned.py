@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from spacy_distsem.coded import Vectors
+from spacy_distsem.core.coded import Vectors
+from spacy_distsem.corpus.terms import Term
 from spacy_distsem.terms.background import Background
 from spacy_distsem.terms.learners import LearnedTerm
-from spacy_distsem.text.terms import Term
 from spacy_distsem.vectors.loading import take_rows
 from spacy_distsem.vectors.space import Space
 

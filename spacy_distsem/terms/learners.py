@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Vectors
-from spacy_distsem.defaults.terms import FewShotMethod
+from spacy_distsem.core.coded import Vectors
+from spacy_distsem.core.defaults import FewShotMethod
+from spacy_distsem.corpus.terms import Term
 from spacy_distsem.terms.background import Background, Evidence
 from spacy_distsem.terms.blend import GeneralUsage, blend, corpus_usage, general_usage
 from spacy_distsem.terms.contexts import term_random
 from spacy_distsem.terms.nonce2vec import NonceSettings, nonce2vec
-from spacy_distsem.text.terms import Term
 
 _SPLITS = 5
 

@@ -9,8 +9,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Vectors
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.coded import Vectors
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.terms.background import Background, Evidence
 
 # The published schedule was made for so many sentences.

@@ -6,7 +6,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeAlias, get_args, get_type_hints
 
-from spacy_distsem.errors import DistsemError, require_choice
+from spacy_distsem.core.errors import DistsemError, require_choice
 from spacy_distsem.terms.nonce2vec import NonceSettings
 from spacy_distsem.training.settings import check_settings
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.corpus.terms import Term
+from spacy_distsem.language.keys import word_key
 from spacy_distsem.terms.contexts import Contexts
-from spacy_distsem.text.keys import word_key
-from spacy_distsem.text.terms import Term
 
 # The wrong-pair control needs two pairs that share no term.
 FEWEST_TERMS = 4

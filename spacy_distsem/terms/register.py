@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Mask, Positions, Vectors, offsets_of
+from spacy_distsem.core.coded import Mask, Positions, Vectors, offsets_of
+from spacy_distsem.corpus.terms import Term
 from spacy_distsem.terms.background import Evidence
 from spacy_distsem.terms.learners import Learner
-from spacy_distsem.text.terms import Term
 from spacy_distsem.vectors.nearest import nearest
 from spacy_distsem.vectors.space import Space, unit_rows
 

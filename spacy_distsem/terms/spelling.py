@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from spacy_distsem.coded import Vectors, offsets_of
+from spacy_distsem.core.coded import Vectors, offsets_of
 from spacy_distsem.vectors.space import Space
 
 _SIZES = (3, 4, 5)

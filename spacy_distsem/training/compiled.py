@@ -14,7 +14,7 @@ from llvmlite import ir  # type: ignore[import-untyped]
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, overload, register_model
 
-from spacy_distsem.coded import Vectors
+from spacy_distsem.core.coded import Vectors
 
 LANES = 16
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Ids, Positions, offsets_of
-from spacy_distsem.progress import track
+from spacy_distsem.core.coded import Ids, Positions, offsets_of
+from spacy_distsem.core.progress import track
 from spacy_distsem.training.compiled import kernel
 from spacy_distsem.training.vocabulary import RankedText
 

@@ -7,8 +7,8 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.utils.extmath import randomized_svd
 
-from spacy_distsem.coded import Vectors
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.coded import Vectors
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.training.cooccurrence import Cooccurrences
 from spacy_distsem.training.vocabulary import RankedText, passage_offsets
 

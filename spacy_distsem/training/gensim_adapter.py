@@ -8,8 +8,8 @@ import numpy as np
 from gensim.models import FastText, Word2Vec
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
-from spacy_distsem.coded import Vectors
-from spacy_distsem.progress import track
+from spacy_distsem.core.coded import Vectors
+from spacy_distsem.core.progress import track
 from spacy_distsem.training.settings import Settings
 from spacy_distsem.training.vocabulary import RankedText
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Vectors
-from spacy_distsem.progress import track
+from spacy_distsem.core.coded import Vectors
+from spacy_distsem.core.progress import track
 from spacy_distsem.training.blocks import run_diagonals
 from spacy_distsem.training.compiled import (
     LANES,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from spacy_distsem.coded import Vectors
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.coded import Vectors
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.training.settings import Settings
 from spacy_distsem.training.vocabulary import RankedText
 from spacy_distsem.vectors.space import Space

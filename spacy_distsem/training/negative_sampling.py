@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Ids, Positions, Vectors
+from spacy_distsem.core.coded import Ids, Positions, Vectors
 from spacy_distsem.training.compiled import (
     LANES,
     inlined,

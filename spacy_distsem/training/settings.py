@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any, get_args
 
-from spacy_distsem.defaults.vectors import TrainingMethod
-from spacy_distsem.errors import DistsemError, require_at_least, require_choice
+from spacy_distsem.core.defaults import TrainingMethod
+from spacy_distsem.core.errors import DistsemError, require_at_least, require_choice
 
 _LIMITS = {"dim": 2_000, "window": 1_000, "negative": 100, "epochs": 10_000, "learning_rate": 1}
 _PREDICTIVE = ("window", "epochs", "negative", "sample", "learning_rate")

@@ -13,8 +13,8 @@ from itertools import islice, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Ids, Positions, Vectors, offsets_of
-from spacy_distsem.progress import track
+from spacy_distsem.core.coded import Ids, Positions, Vectors, offsets_of
+from spacy_distsem.core.progress import track
 from spacy_distsem.training import negative_sampling as kernels
 from spacy_distsem.training.blocks import run_diagonals
 from spacy_distsem.training.compiled import padded_zeros

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 from loky import cpu_count
 
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.progress import track
-from spacy_distsem.text.keyed import KeyedText
-from spacy_distsem.text.reading import CorpusReader
-from spacy_distsem.text.terms import Term, TermMatcher
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.progress import track
+from spacy_distsem.corpus.keyed import KeyedText
+from spacy_distsem.corpus.reading import CorpusReader
+from spacy_distsem.corpus.terms import Term, TermMatcher
 from spacy_distsem.training.methods import train_space
 from spacy_distsem.training.settings import Settings
 from spacy_distsem.training.vocabulary import rank_words, resample

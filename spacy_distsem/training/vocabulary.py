@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spacy_distsem.coded import Coded, Ids, Positions, offsets_of, ranges, run_of
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.text.keyed import KeyedText
+from spacy_distsem.core.coded import Coded, Ids, Positions, offsets_of, ranges, run_of
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.corpus.keyed import KeyedText
 
 PASSAGE_WORDS = 200
 

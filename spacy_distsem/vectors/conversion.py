@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.storage import atomic_folder
-from spacy_distsem.text.keys import word_key
-from spacy_distsem.text.tokens import blank_pipeline
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.storage import atomic_folder
+from spacy_distsem.language.keys import word_key
+from spacy_distsem.language.tokens import blank_pipeline
 from spacy_distsem.vectors.space import Space
 
 # In `Space.meta`: how many words of a pruned spaCy table were left out for having no own vector.

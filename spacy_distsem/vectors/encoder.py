@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Coded, Ids, Positions, Vectors, offsets_of, ranges
-from spacy_distsem.defaults.encoder import ENCODER, LAYERS
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.progress import track
-from spacy_distsem.text.around import sentences_of
-from spacy_distsem.text.uses import Uses
+from spacy_distsem.core.coded import Coded, Ids, Positions, Vectors, offsets_of, ranges
+from spacy_distsem.core.defaults import ENCODER, LAYERS
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.progress import track
+from spacy_distsem.corpus.around import sentences_of
+from spacy_distsem.corpus.uses import Uses
 
 if TYPE_CHECKING:
     from onnx import GraphProto

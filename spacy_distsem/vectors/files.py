@@ -9,10 +9,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from spacy_distsem.coded import Vectors
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.progress import track
-from spacy_distsem.storage import atomic_file
+from spacy_distsem.core.coded import Vectors
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.progress import track
+from spacy_distsem.core.storage import atomic_file
 from spacy_distsem.vectors.space import Space
 
 _BLOCK = 1 << 16

@@ -6,14 +6,14 @@ from itertools import islice
 
 import numpy as np
 
-from spacy_distsem.coded import Positions
-from spacy_distsem.defaults import SPACE
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.text.keys import word_key
+from spacy_distsem.core.coded import Positions
+from spacy_distsem.core.defaults import SPACE
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.wording import listed
+from spacy_distsem.language.keys import word_key
 from spacy_distsem.vectors.conversion import BORROWERS
-from spacy_distsem.vectors.language import is_english, require_same_language
+from spacy_distsem.vectors.foreign import is_english, require_same_language
 from spacy_distsem.vectors.space import Space
-from spacy_distsem.wording import listed
 
 # Large published files have a few coinciding rows, which do no harm.
 _TOLERATED_SHARE = 0.05

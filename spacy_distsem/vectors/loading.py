@@ -12,9 +12,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from spacy_distsem.defaults import SPACE
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.storage import MANIFEST, Bundle
+from spacy_distsem.core.defaults import SPACE
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.storage import MANIFEST, Bundle
 from spacy_distsem.vectors import conversion
 from spacy_distsem.vectors.files import read_vectors
 from spacy_distsem.vectors.health import require_sound, zero_rows

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Positions, Vectors
+from spacy_distsem.core.coded import Positions, Vectors
 from spacy_distsem.vectors.space import Space
 
 _MAP_AXES = 3

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_distsem.coded import Vectors
-from spacy_distsem.storage import Bundle
+from spacy_distsem.core.coded import Vectors
+from spacy_distsem.core.storage import Bundle
 from spacy_distsem.vectors.space import Space
 
 _KIND = "packed space"

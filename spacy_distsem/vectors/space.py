@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from spacy_distsem.coded import Ids, Positions, Vectors
-from spacy_distsem.defaults import Preset
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.storage import Bundle
-from spacy_distsem.text.keys import cased_key, word_key
+from spacy_distsem.core.coded import Ids, Positions, Vectors
+from spacy_distsem.core.defaults import Preset
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.storage import Bundle
+from spacy_distsem.language.keys import cased_key, word_key
 
 _ARRAYS = ("vectors", "counts", "output_weights", "alacarte")
 

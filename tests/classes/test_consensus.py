@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from spacy_distsem.classes import consensus
-from spacy_distsem.classes.consensus import consensus_clustering
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.classes.clustered import consensus
+from spacy_distsem.classes.clustered.consensus import consensus_clustering
+from spacy_distsem.core.errors import DistsemError
 
 
 def blobs(classes, size, noise, dim=30):

@@ -3,13 +3,13 @@ import pickle
 import numpy as np
 import pytest
 
-from spacy_distsem.classes.lexicon_classes import lexicon_classes, supersense_classes
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.lexicon.semantic import read_lexicons
+from spacy_distsem.classes.lexicon.entries import read_lexicons
+from spacy_distsem.classes.lexicon.tagger import lexicon_classes, supersense_classes
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.corpus.corpus import encode
+from spacy_distsem.corpus.document import Document
+from spacy_distsem.corpus.uses import uses_from_rows, word_uses
 from spacy_distsem.tables.concordance import Concordance
-from spacy_distsem.text.corpus import encode
-from spacy_distsem.text.document import Document
-from spacy_distsem.text.uses import uses_from_rows, word_uses
 from spacy_distsem.vectors.space import Space
 
 WORDS = """lemma\tpos\tsemantic_tags

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from spacy_distsem.classes.fingerprints import sentence_groups
-from spacy_distsem.classes.teach_slips import label_variants
-from spacy_distsem.classes.teach_suggestions import lottery, random_sample
-from spacy_distsem.evaluation.teach_scores import accuracy_table
+from spacy_distsem.classes.taught.fingerprints import sentence_groups
+from spacy_distsem.classes.taught.scores import accuracy_table
+from spacy_distsem.classes.taught.slips import label_variants
+from spacy_distsem.classes.taught.suggestions import lottery, random_sample
+from spacy_distsem.corpus.uses import uses_from_rows
 from spacy_distsem.tables.concordance import Concordance
-from spacy_distsem.text.uses import uses_from_rows
 
 
 def uses(rows):

@@ -6,9 +6,9 @@ import pytest
 
 import spacy_distsem
 from spacy_distsem.cli.app import name_encoder
-from spacy_distsem.defaults.encoder import ENCODER
+from spacy_distsem.core.defaults import ENCODER
 
-HEAVY = {"gensim", "nltk", "numba", "pandas", "sklearn", "scipy", "spacy_distsem.api"}
+HEAVY = {"gensim", "nltk", "numba", "pandas", "sklearn", "scipy", "spacy_distsem.commands.annotate"}
 
 
 @pytest.mark.parametrize(

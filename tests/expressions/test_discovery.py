@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from nltk.metrics import BigramAssocMeasures
 
+from spacy_distsem.corpus.corpus import encode
+from spacy_distsem.corpus.document import Document
 from spacy_distsem.expressions.association import association
 from spacy_distsem.expressions.discovery import discover, score_listed
 from spacy_distsem.expressions.ngrams import Words, levels
-from spacy_distsem.text.corpus import encode
-from spacy_distsem.text.document import Document
 
 PLANTED = ["kicked the bucket", "kick the bucket", "editor at large", "new york stock exchange"]
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.corpus.corpus import encode
+from spacy_distsem.corpus.document import Document
 from spacy_distsem.expressions.finder import ExpressionFinder
 from spacy_distsem.expressions.occurrences import Occurrences
 from spacy_distsem.expressions.patterns import Expression
-from spacy_distsem.text.corpus import encode
-from spacy_distsem.text.document import Document
 
 LISTED = (
     "kick the bucket, look up, take a look, wet oneself, make up one's mind, editor at large, "

@@ -5,10 +5,10 @@ from spacy.training import Example
 
 from spacy_distsem.classes.base import Tags
 from spacy_distsem.classes.expression_units import tag_units
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.corpus.docs import corpus_from_docs
+from spacy_distsem.corpus.uses import word_uses
 from spacy_distsem.expressions.spans import occurrences_in
-from spacy_distsem.text.docs import corpus_from_docs
-from spacy_distsem.text.uses import word_uses
 
 KEY = "distsem_phrases"
 TEXT = "Cut  the red\ntape, and look it up."

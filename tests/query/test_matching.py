@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_distsem.coded import Coded, offsets_of
+from spacy_distsem.core.coded import Coded, offsets_of
 from spacy_distsem.query.conditions import Conditions
 from spacy_distsem.query.matching import find_matches, reachable
 from spacy_distsem.query.parser import parse_query

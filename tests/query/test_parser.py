@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.query import syntax
 from spacy_distsem.query.conditions import tester as make_tester
 from spacy_distsem.query.parser import parse_query

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.query.parser import parse_query
 from spacy_distsem.query.sources import read_queries, typed_queries
 

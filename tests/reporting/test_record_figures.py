@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 import spacy_distsem as distsem
+from spacy_distsem.core.results import load_record
 from spacy_distsem.reporting.methods import methods
 from spacy_distsem.reporting.record_figures import record_figures
 from spacy_distsem.reporting.record_tables import table_payloads
-from spacy_distsem.results import load_record
 
 NETWORK = pd.DataFrame(
     {

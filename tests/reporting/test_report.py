@@ -10,12 +10,12 @@ import spacy
 
 import spacy_distsem
 from spacy_distsem import report
+from spacy_distsem.core.results import Record
 from spacy_distsem.reporting.methods import _METHODS, _SENTENCES, methods
 from spacy_distsem.reporting.privacy import folder_remover
 from spacy_distsem.reporting.record_figures import record_figures
 from spacy_distsem.reporting.record_tables import table_payloads
 from spacy_distsem.reporting.references import REFERENCES
-from spacy_distsem.results import Record
 from spacy_distsem.terms.register import RANKED_APART
 
 

@@ -4,7 +4,7 @@ import io
 import pandas as pd
 import pytest
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.tables.concordance import Concordance, read_concordance
 from spacy_distsem.tables.reading import is_table, read_table
 from spacy_distsem.tables.writing import write_table

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.tables.reading import is_table, read_table
 
 CLEAN = "file,year\na.txt,1690\nb.txt,1748\n"

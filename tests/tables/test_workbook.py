@@ -8,7 +8,7 @@ from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font
 from openpyxl.worksheet.table import Table as ExcelTable
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.tables.reading import read_table
 from spacy_distsem.tables.writing import write_frame, write_table
 

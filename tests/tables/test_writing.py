@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.tables.cells import escape_formula, unescape_formula
 from spacy_distsem.tables.reading import read_table
 from spacy_distsem.tables.writing import with_columns, write_frame, write_rows, write_table

@@ -1,10 +1,10 @@
 import numpy as np
 
+from spacy_distsem.corpus import reading
+from spacy_distsem.corpus.document import Document
+from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.terms import TermMatcher
 from spacy_distsem.terms.contexts import collect_contexts, slotted_contexts
-from spacy_distsem.text import reading
-from spacy_distsem.text.document import Document
-from spacy_distsem.text.reading import open_corpus
-from spacy_distsem.text.terms import TermMatcher
 
 
 def collect(texts, terms, most=100):

@@ -5,11 +5,11 @@ import pytest
 from scipy.special import expit, softmax
 from scipy.stats import entropy
 
+from spacy_distsem.corpus.terms import Term
 from spacy_distsem.terms.alacarte import fit_alacarte, fold_of
 from spacy_distsem.terms.background import Background, Evidence
 from spacy_distsem.terms.blend import corpus_share, general_usage
 from spacy_distsem.terms.nonce2vec import NonceSettings, informativeness, nonce2vec
-from spacy_distsem.text.terms import Term
 from spacy_distsem.training.negative_sampling import draw_negatives
 from spacy_distsem.vectors.space import Space, unit_rows
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from spacy_distsem.coded import Coded, offsets_of
-from spacy_distsem.text.keyed import KeyedText
+from spacy_distsem.core.coded import Coded, offsets_of
+from spacy_distsem.corpus.keyed import KeyedText
 
 
 @pytest.fixture(scope="session")

@@ -3,8 +3,8 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from spacy_distsem.defaults.vectors import TrainingMethod
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.defaults import TrainingMethod
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.training.methods import train_space
 from spacy_distsem.training.settings import check_settings, choose_settings
 from spacy_distsem.training.vocabulary import passage_offsets, rank_words, resample

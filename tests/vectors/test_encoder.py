@@ -7,10 +7,10 @@ import pytest
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from spacy_distsem.defaults.encoder import ENCODER
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.defaults import ENCODER
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.corpus.uses import uses_from_rows
 from spacy_distsem.tables.concordance import Concordance
-from spacy_distsem.text.uses import uses_from_rows
 from spacy_distsem.vectors.encoder import load_encoder, restore_encoder
 
 ROWS = [

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.vectors.files import read_vectors, write_vectors
 from spacy_distsem.vectors.loading import load_space
 from spacy_distsem.vectors.space import Space

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.vectors.health import require_usable, shared_rows
 from spacy_distsem.vectors.space import Space
 

@@ -3,7 +3,7 @@ import pytest
 import spacy
 from spacy.vectors import Vectors
 
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.vectors.conversion import to_gensim, write_pipeline
 from spacy_distsem.vectors.loading import BUILT_IN, load_space
 from spacy_distsem.vectors.nearest import nearest

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from spacy_distsem.errors import DistsemError
-from spacy_distsem.storage import Bundle
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.storage import Bundle
 from spacy_distsem.vectors.space import Space
 
 WORDS = ["polish", "Polish", "Paris", "red_tape", "one-word_sentence", "naïve", "don't"]

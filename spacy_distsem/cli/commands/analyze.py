@@ -7,9 +7,7 @@ from typer import Option
 
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import SEED
-from spacy_distsem.defaults.classes import By
-from spacy_distsem.defaults.reporting import FIGURE_FORMAT, PERMUTATIONS, FigureFormat
+from spacy_distsem.core.defaults import FIGURE_FORMAT, PERMUTATIONS, SEED, By, FigureFormat
 
 MapByOption = Annotated[
     By | None,
@@ -61,7 +59,7 @@ def analyze(
 
     Example: `distsem analyze tagged.xlsx -o analysis --against construction --format pdf`
     """
-    from spacy_distsem.api.analyze import analyze
+    from spacy_distsem.commands.analyze import analyze
 
     result = analyze(
         table,

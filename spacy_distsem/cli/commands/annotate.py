@@ -7,8 +7,7 @@ from typer import Option
 
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import SEED, SPACE
-from spacy_distsem.defaults.classes import BY
+from spacy_distsem.core.defaults import BY, SEED, SPACE
 
 
 def annotate(
@@ -63,7 +62,7 @@ def annotate(
 
     Example: `distsem annotate hits.xlsx -o tagged.xlsx`
     """
-    from spacy_distsem.api.annotate import annotate
+    from spacy_distsem.commands.annotate import annotate
 
     result = annotate(
         inputs,

@@ -7,9 +7,8 @@ from typer import Option
 
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import SPACE
-from spacy_distsem.defaults.characterization import MIN_CONTEXTS, PRESET
-from spacy_distsem.errors import DistsemError
+from spacy_distsem.core.defaults import FEATURE_CONTEXTS, FEATURE_PRESET, SPACE
+from spacy_distsem.core.errors import DistsemError
 
 
 def characterize(
@@ -28,10 +27,10 @@ def characterize(
         Path | None,
         Option(help="An Open Multilingual Wordnet .tab file.", show_default="built in, or NLTK's"),
     ] = None,
-    preset: options.PresetOption = PRESET,
+    preset: options.PresetOption = FEATURE_PRESET,
     min_contexts: Annotated[
         int, Option(min=1, help="A candidate with fewer is not ranked.")
-    ] = MIN_CONTEXTS,
+    ] = FEATURE_CONTEXTS,
     lang: options.OwnLangOption = None,
     encoding: options.EncodingOption = None,
     processes: options.ProcessesOption = None,
@@ -42,7 +41,7 @@ def characterize(
     Example: `distsem characterize quine --terms terms.txt --candidate wiki=wikipedia --candidate
     law=cases --tuning-terms legal.txt -o choice.json`
     """
-    from spacy_distsem.api.characterize import candidates_in, characterize
+    from spacy_distsem.commands.characterize import candidates_in, characterize
 
     named: dict[str, Any] = candidates_in(candidates) if candidates else {}
     for given in candidate or []:

@@ -7,7 +7,7 @@ from typer import Argument, Exit
 
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import LANG
+from spacy_distsem.core.defaults import LANG
 
 
 def check(
@@ -31,7 +31,7 @@ def check(
 
     Example: `distsem check glove.6B.300d.txt hits.xlsx`
     """
-    from spacy_distsem.api.check import check
+    from spacy_distsem.commands.check import check
 
     result = check(
         space,

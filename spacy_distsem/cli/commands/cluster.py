@@ -7,8 +7,7 @@ from typer import Option
 
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import SEED, SPACE
-from spacy_distsem.defaults.classes import BY, CORPUS_MIN_COUNT
+from spacy_distsem.core.defaults import BY, CORPUS_MIN_COUNT, SEED, SPACE
 
 
 def cluster(
@@ -45,7 +44,7 @@ def cluster(
 
     Example: `distsem cluster hits.xlsx -o adjective_classes --k 10`
     """
-    from spacy_distsem.api.cluster import cluster
+    from spacy_distsem.commands.cluster import cluster
 
     result = cluster(
         inputs,

@@ -8,8 +8,7 @@ from typer import Option
 from spacy_distsem.cli import options
 from spacy_distsem.cli.commands.senses import GroupColumnOption
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import SEED, SPACE
-from spacy_distsem.defaults.senses import COMPARED_WORDS, MAX_USES, UNIT, Unit
+from spacy_distsem.core.defaults import COMPARED_WORDS, MAX_USES, SEED, SPACE, UNIT, Unit
 
 
 def compare(
@@ -55,7 +54,7 @@ def compare(
 
     Example: `distsem compare books/ --metadata books.csv --by author --terms terms.txt -o out.csv`
     """
-    from spacy_distsem.api.compare import compare
+    from spacy_distsem.commands.compare import compare
 
     result = compare(
         inputs,

@@ -8,7 +8,7 @@ from typer import Option
 from spacy_distsem.cli import options
 from spacy_distsem.cli.commands.analyze import KeepNaOption
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults.reporting import WEIGHTS, Weights
+from spacy_distsem.core.defaults import WEIGHTS, Weights
 
 
 def evaluate_agreement(
@@ -35,7 +35,7 @@ def evaluate_agreement(
 
     Example: `distsem evaluate agreement coded.xlsx --columns first_coder second_coder`
     """
-    from spacy_distsem.api.evaluate_agreement import evaluate_agreement
+    from spacy_distsem.commands.evaluate_agreement import evaluate_agreement
 
     result = evaluate_agreement(
         table,

@@ -8,7 +8,7 @@ from typer import Option
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
 from spacy_distsem.cli.term_options import NoMethodOption
-from spacy_distsem.defaults.vectors import ANALOGY_VOCABULARY
+from spacy_distsem.core.defaults import ANALOGY_VOCABULARY
 
 
 def evaluate_analogy(
@@ -26,7 +26,7 @@ def evaluate_analogy(
 
     Example: `distsem evaluate analogy my_space --data questions-words.txt`
     """
-    from spacy_distsem.api.evaluate_analogy import evaluate_analogy
+    from spacy_distsem.commands.evaluate_analogy import evaluate_analogy
 
     result = evaluate_analogy(
         spaces, data=data, vocabulary=vocabulary, output=output, encoding=encoding

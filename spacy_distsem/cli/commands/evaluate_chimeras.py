@@ -7,7 +7,7 @@ from typer import Option
 
 from spacy_distsem.cli import options, term_options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import SEED
+from spacy_distsem.core.defaults import SEED
 
 
 def evaluate_chimeras(
@@ -25,7 +25,7 @@ def evaluate_chimeras(
 
     Example: `distsem evaluate chimeras en --data chimeras.txt --method nonce2vec`
     """
-    from spacy_distsem.api.evaluate_chimeras import evaluate_chimeras
+    from spacy_distsem.commands.evaluate_chimeras import evaluate_chimeras
 
     result = evaluate_chimeras(
         space,

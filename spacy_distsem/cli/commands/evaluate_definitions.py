@@ -7,7 +7,7 @@ from typer import Option
 
 from spacy_distsem.cli import options, term_options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import SEED
+from spacy_distsem.core.defaults import SEED
 
 
 def evaluate_definitions(
@@ -25,7 +25,7 @@ def evaluate_definitions(
 
     Example: `distsem evaluate definitions en --data definitions.txt --method nonce2vec`
     """
-    from spacy_distsem.api.evaluate_definitions import evaluate_definitions
+    from spacy_distsem.commands.evaluate_definitions import evaluate_definitions
 
     result = evaluate_definitions(
         space,

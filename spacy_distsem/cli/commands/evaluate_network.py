@@ -7,8 +7,7 @@ from typer import Option
 
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import SEED
-from spacy_distsem.defaults.terms import MIN_CONTEXTS
+from spacy_distsem.core.defaults import MIN_CONTEXTS, SEED
 
 
 def evaluate_network(
@@ -35,7 +34,7 @@ def evaluate_network(
 
     Example: `distsem evaluate network quine_terms --network network.csv`
     """
-    from spacy_distsem.api.evaluate_network import evaluate_network
+    from spacy_distsem.commands.evaluate_network import evaluate_network
 
     result = evaluate_network(
         spaces,

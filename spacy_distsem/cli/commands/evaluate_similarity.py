@@ -24,6 +24,6 @@ def evaluate_similarity(
 
     Example: `distsem evaluate similarity my_space en --data simlex999.txt`
     """
-    from spacy_distsem.api.evaluate_similarity import evaluate_similarity
+    from spacy_distsem.commands.evaluate_similarity import evaluate_similarity
 
     show(evaluate_similarity(spaces, data=data, output=output, encoding=encoding), as_json=as_json)

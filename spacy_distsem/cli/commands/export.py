@@ -7,7 +7,7 @@ from typer import Option
 
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults.vectors import ExportFormat
+from spacy_distsem.core.defaults import ExportFormat
 
 
 def export(
@@ -26,6 +26,6 @@ def export(
 
     Example: `distsem export my_space -o my_space.vec`
     """
-    from spacy_distsem.api.export import export
+    from spacy_distsem.commands.export import export
 
     show(export(space, output=output, format=format), as_json=as_json)

@@ -7,8 +7,7 @@ from typer import Option
 
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import LANG
-from spacy_distsem.defaults.queries import CONTEXT
+from spacy_distsem.core.defaults import CONTEXT, LANG
 
 
 def extract(
@@ -45,7 +44,7 @@ def extract(
     Example: `distsem extract texts --query '"quite|rather" "an?" @[pos="ADJ"] [pos="NOUN"]' -o
     hits.xlsx`
     """
-    from spacy_distsem.api.extract import extract
+    from spacy_distsem.commands.extract import extract
 
     result = extract(
         corpus,

@@ -7,8 +7,7 @@ from typer import Option
 
 from spacy_distsem.cli import options, term_options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import SEED, SPACE
-from spacy_distsem.defaults.terms import MAX_CONTEXTS, Method
+from spacy_distsem.core.defaults import MAX_CONTEXTS, SEED, SPACE, Method
 
 
 def learn(
@@ -38,7 +37,7 @@ def learn(
 
     Example: `distsem learn quine/ --terms terms.txt -o quine_terms`
     """
-    from spacy_distsem.api.learn import learn
+    from spacy_distsem.commands.learn import learn
 
     result = learn(
         corpus,

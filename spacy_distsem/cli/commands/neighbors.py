@@ -7,8 +7,7 @@ from typer import Argument, Option
 
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import SEED, SPACE
-from spacy_distsem.defaults.vectors import NEIGHBORS, RETRAININGS
+from spacy_distsem.core.defaults import NEIGHBORS, RETRAININGS, SEED, SPACE
 
 
 def neighbors(
@@ -43,7 +42,7 @@ def neighbors(
 
     Example: `distsem neighbors ironic cold --space en --space my_space --plot neighbors.svg`
     """
-    from spacy_distsem.api.neighbors import neighbors
+    from spacy_distsem.commands.neighbors import neighbors
 
     result = neighbors(
         words,

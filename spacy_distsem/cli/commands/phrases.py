@@ -7,8 +7,15 @@ from typer import Option
 
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import LANG, SPACE
-from spacy_distsem.defaults.expressions import MAX_WORDS, MEASURE, MIN_COUNT, THRESHOLD, Measure
+from spacy_distsem.core.defaults import (
+    LANG,
+    MAX_WORDS,
+    MEASURE,
+    MIN_COUNT,
+    SPACE,
+    THRESHOLD,
+    Measure,
+)
 
 
 def phrases(
@@ -37,7 +44,7 @@ def phrases(
 
     Example: `distsem phrases texts/ -o phrases.csv`
     """
-    from spacy_distsem.api.phrases import phrases
+    from spacy_distsem.commands.phrases import phrases
 
     result = phrases(
         corpus,

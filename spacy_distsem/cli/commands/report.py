@@ -8,8 +8,7 @@ from typer import Argument, Option
 from spacy_distsem.cli import options
 from spacy_distsem.cli.commands.analyze import MapByOption, MapSpaceOption
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import SEED
-from spacy_distsem.defaults.reporting import REPORT_TITLE
+from spacy_distsem.core.defaults import REPORT_TITLE, SEED
 
 
 def report(
@@ -34,7 +33,7 @@ def report(
 
     Example: `distsem report tagged.xlsx analysis -o report.html`
     """
-    from spacy_distsem.api.report import report
+    from spacy_distsem.commands.report import report
 
     result = report(
         results,

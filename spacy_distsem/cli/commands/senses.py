@@ -7,7 +7,7 @@ from typer import Option
 
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import SEED, SPACE
+from spacy_distsem.core.defaults import SEED, SPACE
 
 GroupColumnOption = Annotated[
     str | None,
@@ -39,7 +39,7 @@ def senses(
 
     Example: `distsem senses hits.xlsx -o tagged.xlsx --encoder`
     """
-    from spacy_distsem.api.senses import senses
+    from spacy_distsem.commands.senses import senses
 
     result = senses(
         table,

@@ -7,8 +7,7 @@ from typer import Argument, Option
 
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import SEED, SPACE
-from spacy_distsem.defaults.teaching import LABEL_COLUMN, SUGGESTIONS
+from spacy_distsem.core.defaults import LABEL_COLUMN, SEED, SPACE, SUGGESTIONS
 
 
 def teach(
@@ -43,7 +42,7 @@ def teach(
 
     Example: `distsem teach hits.xlsx -o my_classes --label-column meaning`
     """
-    from spacy_distsem.api.teach import teach
+    from spacy_distsem.commands.teach import teach
 
     result = teach(
         table,

@@ -7,8 +7,7 @@ from typer import Option
 
 from spacy_distsem.cli import options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import LANG, PRESET, SEED
-from spacy_distsem.defaults.vectors import TRAINING_METHOD, TrainingMethod
+from spacy_distsem.core.defaults import LANG, PRESET, SEED, TRAINING_METHOD, TrainingMethod
 
 
 def _setting(description: str) -> Any:
@@ -58,7 +57,7 @@ def train(
 
     Example: `distsem train texts -o my_space --method glove --terms terms.txt`
     """
-    from spacy_distsem.api.train import train
+    from spacy_distsem.commands.train import train
 
     result = train(
         corpus,

@@ -7,8 +7,8 @@ from typer import Option
 
 from spacy_distsem.cli import options, term_options
 from spacy_distsem.cli.printing import show
-from spacy_distsem.defaults import SEED, SPACE
-from spacy_distsem.defaults import terms as defaults
+from spacy_distsem.core import defaults
+from spacy_distsem.core.defaults import SEED, SPACE
 
 
 def tune(
@@ -52,7 +52,7 @@ def tune(
 
     Example: `distsem tune wikipedia/ --terms legal_terms.txt --method nonce2vec -o params.json`
     """
-    from spacy_distsem.api.tune import tune
+    from spacy_distsem.commands.tune import tune
 
     result = tune(
         corpus,

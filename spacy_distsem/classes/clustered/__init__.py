@@ -1,0 +1,1 @@
+"""Classes found without labels."""

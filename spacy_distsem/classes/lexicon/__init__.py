@@ -1,0 +1,1 @@
+"""Classes from a semantic lexicon, such as USAS or WordNet's supersenses."""

@@ -1,0 +1,1 @@
+"""Classes learned from coded rows."""

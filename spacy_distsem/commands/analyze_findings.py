@@ -1,0 +1,128 @@
+"""One column's test and correspondence analysis, as tables and in words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from spacy_distsem.core.coded import Coded
+from spacy_distsem.core.defaults import SIGNIFICANT
+from spacy_distsem.core.wording import counted, listed
+from spacy_distsem.stats.association import Association
+from spacy_distsem.stats.correspondence import correspondence_analysis
+
+COLUMNS = {
+    "tests": "column rows words p_value p_holm adjusted_v chance_v chi2 df p_rows cramers_v",
+    "residuals": "column class value count expected residual p_value row_residual",
+    "correspondence": "column kind label count x y",
+    "inertia": "column dimension inertia share",
+}
+_FEW_WORDS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """The test of the classes against one column, over so many different `words`."""
+
+    column: str
+    classes: Coded
+    values: Coded
+    words: int
+    test: Association
+
+
+def finding_tables(findings: list[Finding]) -> dict[str, pd.DataFrame]:
+    """The tables of all the findings, which have their columns even if there are none."""
+    parts = list(map(_tables, findings))
+    tables = {
+        name: pd.concat(
+            [part[name] for part in parts] or [pd.DataFrame()], ignore_index=True
+        ).reindex(columns=columns.split())
+        for name, columns in COLUMNS.items()
+    }
+    tables["tests"]["p_holm"] = _holm(tables["tests"]["p_value"].to_numpy(float))
+    return tables
+
+
+def _holm(p_values: np.ndarray) -> np.ndarray:
+    order = np.argsort(p_values)
+    adjusted = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)[np.argsort(order)]
+
+
+def _tables(finding: Finding) -> dict[str, pd.DataFrame]:
+    test, classes, values = finding.test, finding.classes.values, finding.values.values
+    analysis = correspondence_analysis(test.counts)
+    places = np.pad(np.vstack([analysis.rows, analysis.columns]), ((0, 0), (0, 2)))
+    figures = {name: [value] for name, value in vars(test).items() if np.isscalar(value)}
+    tables: dict[str, dict[str, object]] = {
+        "tests": {"rows": [len(finding.classes)], "words": [finding.words], **figures},
+        "residuals": {
+            "class": np.repeat(classes, len(values)),
+            "value": np.tile(values, len(classes)),
+            "count": test.counts.ravel(),
+            "expected": test.expected.ravel(),
+            "residual": test.residuals.ravel(),
+            "p_value": test.cell_p.ravel(),
+            "row_residual": test.row_residuals.ravel(),
+        },
+        "correspondence": {
+            "kind": ["class"] * len(classes) + ["value"] * len(values),
+            "label": classes + values,
+            "count": [*test.counts.sum(axis=1), *test.counts.sum(axis=0)],
+            "x": places[:, 0],
+            "y": places[:, 1],
+        },
+        "inertia": {
+            "dimension": np.arange(len(analysis.inertias)) + 1,
+            "inertia": analysis.inertias,
+            "share": analysis.inertias / analysis.inertias.sum(),
+        },
+    }
+    return {
+        name: pd.DataFrame(table).assign(column=finding.column) for name, table in tables.items()
+    }
+
+
+def describe(finding: Finding, p_holm: float) -> tuple[str, list[str]]:
+    """What the test found, and what deserves doubt."""
+    test, column = finding.test, finding.column
+    figures = (
+        f"(p = {test.p_value:.2g} over {counted(finding.words, 'word')}; Cramér's V "
+        f"{test.adjusted_v:.2f}, against {test.chance_v:.2f} by chance)"
+    )
+    doubts = []
+    if test.p_value > SIGNIFICANT:
+        sentence = f"There is no clear association between the classes and {column} {figures}."
+        if test.p_rows <= SIGNIFICANT:
+            doubts.append(
+                f"An ordinary χ² test of {column} would be significant, but it counts each row as "
+                "independent. The habits of single words could explain its result."
+            )
+    else:
+        sentence = f"The classes are associated with {column} {figures}."
+        cells = np.argwhere((test.cell_p <= SIGNIFICANT) & (test.residuals > 0))
+        pairs = [
+            f"“{finding.classes.values[row]}” with “{finding.values.values[value]}”"
+            for row, value in sorted(cells.tolist(), key=lambda cell: -test.residuals[*cell])
+        ]
+        if pairs:
+            sentence += f" More frequent than expected: {listed(pairs, 3)}."
+        if p_holm > SIGNIFICANT:
+            doubts.append(
+                f"Allowing for the number of columns tested, {column} has p = {p_holm:.2g}."
+            )
+    if finding.words == 1:
+        doubts.append(
+            f"All rows have one word, so the test of {column} treats them as independent."
+        )
+    elif finding.words < _FEW_WORDS:
+        doubts.append(
+            f"With only {counted(finding.words, 'different word')}, the test of {column} can "
+            "detect little. p_rows describes these words alone."
+        )
+    # Cochran's rule. It matters only where the doubts above point to the ordinary test.
+    cited = 1 < finding.words < _FEW_WORDS or test.p_rows <= SIGNIFICANT < test.p_value
+    if cited and (test.expected.min() < 1 or (test.expected < 5).mean() > 0.2):
+        doubts.append(f"Some classes or values of {column} are too rare for p_rows to be trusted.")
+    return sentence, doubts

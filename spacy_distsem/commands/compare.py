@@ -1,0 +1,266 @@
+"""Compare the meanings of terms between authors, periods or any other groups."""
+
+from collections import Counter
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+
+from spacy_distsem.commands.datasets import Dataset, DataSource, open_data
+from spacy_distsem.commands.inputs import check_output, input_hashes, name_of
+from spacy_distsem.commands.result import Result
+from spacy_distsem.commands.senses import words_of_rows
+from spacy_distsem.commands.spaces import space_paths
+from spacy_distsem.comparison.change import FEWEST_UNITS
+from spacy_distsem.comparison.samples import (
+    Sample,
+    document_column_of,
+    resampling_units,
+    sample_corpus,
+    sample_table,
+)
+from spacy_distsem.comparison.terms import Comparison, compare_terms
+from spacy_distsem.core.coded import Coded
+from spacy_distsem.core.defaults import COMPARED_WORDS, LANG, MAX_USES, SEED, SPACE, UNIT, Unit
+from spacy_distsem.core.errors import DistsemError, require_at_least, require_choice
+from spacy_distsem.core.wording import counted, listed
+from spacy_distsem.corpus.corpus import Corpus, encode
+from spacy_distsem.corpus.document import Document
+from spacy_distsem.corpus.reading import CorpusReader
+from spacy_distsem.corpus.terms import Term, TermMatcher
+from spacy_distsem.corpus.uses import context_sample
+from spacy_distsem.language.keys import word_key
+from spacy_distsem.tables import writing
+from spacy_distsem.tables.reading import TableSource
+from spacy_distsem.terms.lists import TermsSource, read_terms
+from spacy_distsem.vectors.health import require_usable
+from spacy_distsem.vectors.loading import SpaceSource, load_space
+from spacy_distsem.word_senses.text import content_words
+
+_LEVEL = 0.05
+_LONG_BLOCK_WORDS = 1000
+_MOST_GROUPS = 200
+
+
+def compare(
+    data: DataSource,
+    *,
+    by: str,
+    output: str | Path | None = None,
+    terms: TermsSource | None = None,
+    group_column: str | None = None,
+    document_column: str | None = None,
+    unit: Unit = UNIT,
+    max_uses: int = MAX_USES,
+    space: SpaceSource = SPACE,
+    encoder: str | None = None,
+    seed: int = SEED,
+    lang: str | None = None,
+    encoding: str | None = None,
+    metadata: TableSource | None = None,
+    sheet: str | None = None,
+    word_column: str | None = None,
+    left_column: str | None = None,
+    right_column: str | None = None,
+    node_words: int = 1,
+    processes: int | None = None,
+) -> Result[pd.DataFrame]:
+    """Measure and test how much each term's meaning differs between the groups of a column.
+
+    Args:
+        data: Concordance lines, or a corpus.
+        by: A column of the table or of `metadata`; for a corpus also "file" or "folder".
+        terms: By default all the words of a table, or a corpus's commonest content words.
+        group_column: The table's column that says which word a row is a use of.
+        document_column: The table's column that says which text a row is from.
+        unit: What is resampled. "auto" takes documents, or blocks where a group has few.
+        max_uses: A term's uses in one group are sampled down to this many.
+
+    Returns:
+        In `value` and the table `changes`: the term, change, low, high, p_value (corrected),
+        p_uncorrected, uses and groups. The other tables are `groups` (term, group, uses, units,
+        from_others, neighbors, typical_words), `sense_shares` (term, group, sense, share,
+        typical_words), `lines` (term, group, left, node, right) and `resampling` (group,
+        documents, unit, units, block_words).
+    """
+    require_choice("unit", unit, get_args(Unit))
+    require_at_least(10, max_uses=max_uses)
+    require_at_least(0, seed=seed)
+    loaded = load_space(space)
+    lang = (lang or loaded.lang or LANG).lower()
+    opened = open_data(
+        data,
+        lang=lang,
+        encoding=encoding,
+        metadata=metadata,
+        sheet=sheet,
+        word_column=word_column,
+        left_column=left_column,
+        right_column=right_column,
+        node_words=node_words,
+    )
+    inputs = opened.paths, terms, metadata, space_paths(space)
+    check_output(output, *inputs)
+    if output is not None:
+        writing.check_output(output)
+    given = None if terms is None else read_terms(terms, encoding=encoding)
+    if isinstance(opened, Dataset):
+        if metadata is not None:
+            raise DistsemError(
+                f"--metadata describes a corpus's files. Add the column {by} to the table itself."
+            )
+        table = opened.table
+        words = words_of_rows(table, opened.rows, group_column, lang)
+        words = words if given is None else _as_terms(words, given, lang)
+        names = [word for word in words.values if word]
+        documents = document_column_of(table, document_column, unit)
+        unit = unit if documents or unit == "blocks" else "rows"
+        sample = sample_table(table, opened.rows, words, by, documents, most=max_uses, seed=seed)
+        heading = table.find(group_column or "lemma") or word_column or "term"
+    else:
+        if group_column or document_column:
+            raise DistsemError(
+                "--group-column and --document-column are for a table. For a corpus, give --terms."
+            )
+        matcher = TermMatcher(given or _commonest(opened, processes), lang)
+        names, heading = [term.name for term in matcher.terms], "term"
+        sample = sample_corpus(opened, matcher, by, most=max_uses, seed=seed, processes=processes)
+    _check_sample(sample, by, names)
+    require_usable(loaded, [], context=context_sample(sample.rows), lang=lang)
+    units, resampling = resampling_units(sample, unit)
+    found = compare_terms(sample, units, names, loaded, encoder=encoder, lang=lang, seed=seed)
+
+    _require_tested(found, resampling, by)
+    result = _describe(found, resampling, by)
+    if sample.ungrouped:
+        what = counted(sample.ungrouped, "row" if isinstance(opened, Dataset) else "document")
+        result.doubts.append(f"Left out for having no {by}: {what}.")
+    if isinstance(opened, CorpusReader):
+        result.doubts += opened.doubts
+    result.value = result.value.rename(columns={"term": heading})
+    if output is not None:
+        writing.write_frame(result.value, output)
+    result.settings = {
+        "by": by,
+        "unit": unit,
+        "max_uses": max_uses,
+        "space": name_of(space),
+        "encoder": name_of(encoder),
+        "lang": lang,
+        "seed": seed,
+    }
+    result.inputs = input_hashes(*inputs)
+    return result.keep_with(output)
+
+
+def _as_terms(words: Coded, terms: list[Term], lang: str) -> Coded:
+    """Each word's term, or "" if it is none of them."""
+    matcher = TermMatcher(terms, lang)
+    corpus = encode([Document("", word) for word in words.values], lang)
+    matches = matcher.find(corpus)
+    ids = np.full(len(words.values), len(matcher.terms), np.int32)
+    for start, end, term in zip(matches.start, matches.end, matches.term, strict=True):
+        word = corpus.document_of(start)
+        if [start, end] == corpus.document_offsets[word : word + 2].tolist():
+            ids[word] = term
+    return Coded([*(term.name for term in matcher.terms), ""], ids[words.ids])
+
+
+def _commonest(reader: CorpusReader, processes: int | None) -> list[Term]:
+    counts: Counter[str] = Counter()
+    for part in reader.map_batches(_count_words, processes=processes):
+        counts.update(part)
+    if not (words := content_words(counts, reader.lang, COMPARED_WORDS)):
+        raise DistsemError("No word is frequent enough to compare. Give more text, or --terms.")
+    return [Term(word, (word,)) for word in words]
+
+
+def _count_words(batch: Corpus) -> dict[str, int]:
+    keys = batch.tokens.map(word_key)
+    return dict(zip(keys.values, keys.counts().tolist(), strict=True))
+
+
+def _check_sample(sample: Sample, by: str, terms: list[str]) -> None:
+    groups = sorted({group for group, _ in sample.lengths})
+    if not 2 <= len(groups) <= _MOST_GROUPS:
+        raise DistsemError(
+            f"{by} has {counted(len(groups), 'value')} ({listed(groups, 3)}), and a comparison "
+            f"needs 2 to {_MOST_GROUPS} groups. Choose another column for --by, or make one."
+        )
+    if sample.uses.empty:
+        raise DistsemError(f"None of the terms occurs ({listed(terms)}). Check their spelling.")
+
+
+def _require_tested(found: Comparison, resampling: pd.DataFrame, by: str) -> None:
+    if found.changes["p_value"].notna().any():
+        return
+    small = resampling["group"][~(resampling["units"] >= FEWEST_UNITS)]
+    raise DistsemError(
+        f"No term could be tested. That takes two groups that each use it in {FEWEST_UNITS} or "
+        f"more {' or '.join(resampling['unit'].unique())}. "
+        + (
+            f"These groups have fewer in all: {listed(small)}. Give more text, join some values "
+            f"of {by}, or choose another --unit."
+            if len(resampling) - len(small) < 2
+            else f"Choose terms that are commoner or shared by more groups than "
+            f"{listed(found.changes['term'])}, or join some values of {by}."
+        )
+    )
+
+
+def _describe(found: Comparison, resampling: pd.DataFrame, by: str) -> Result[pd.DataFrame]:
+    changes = found.changes.round(
+        {"change": 4, "low": 4, "high": 4, "p_value": 6, "p_uncorrected": 6}
+    )
+    tested = changes.dropna(subset="p_value")
+    differing = tested["term"][tested["p_value"] < _LEVEL]
+    absent = changes["term"][changes["uses"] == 0]
+    rare = changes["term"][changes["p_value"].isna() & (changes["uses"] > 0)]
+    kinds = {str(kind): groups for kind, groups in resampling.groupby("unit")["group"]}
+    ways = {"documents": "by document", "blocks": "by contiguous blocks", "rows": "by row"}
+    how = [
+        ways[kind] + (f" ({listed(groups)})" if len(kinds) > 1 else "")
+        for kind, groups in kinds.items()
+    ]
+    short = resampling["group"][resampling["block_words"] < _LONG_BLOCK_WORDS]
+    small = resampling["group"][~(resampling["units"] >= FEWEST_UNITS)]
+    doubts = {
+        f"These groups have too little text to take part: {listed(small)}.": len(small) > 0,
+        f"These never occur: {listed(absent, 30)}.": len(absent) > 0,
+        f"These could not be tested, since that takes two groups with uses in {FEWEST_UNITS} or "
+        f"more documents, blocks or rows each: {listed(rare, 30)}.": len(rare) > 0,
+        "With blocks, the test asks whether these texts differ more than their own parts do. It "
+        f"cannot tell a difference of {by} from one of subject.": "blocks" in kinds,
+        f"Blocks have under {_LONG_BLOCK_WORDS:,} words in {listed(short)}. Neighbouring ones may "
+        "share a topic, which makes p-values too small.": len(short) > 0,
+        "Each row counted as independent. If several are from one text, the p-values are too "
+        "small: name the texts' column with --document-column.": "rows" in kinds,
+    }
+    return Result(
+        command="compare",
+        value=changes,
+        summary=[
+            f"{len(differing):,} of {counted(len(tested), 'term')} tested differ by {by} "
+            f"(p < {_LEVEL} after Benjamini-Hochberg correction)"
+            f"{f': {listed(differing)}' if len(differing) else ''}.",
+            "Change is about 0 for the same use, and about 1 for two separate senses. It reflects "
+            "topic and style as well as meaning, so read the lines.",
+            f"{counted(len(resampling), 'group')} were resampled {' and '.join(how)}.",
+        ],
+        doubts=[doubt for doubt, applies in doubts.items() if applies],
+        figures={
+            "terms": len(changes),
+            "tested": len(tested),
+            "significant": len(differing),
+            "resampled_by": list(kinds),
+        },
+        tables={
+            "changes": changes,
+            "groups": found.groups,
+            "sense_shares": found.sense_shares,
+            "lines": found.lines,
+            "resampling": resampling,
+        },
+        shown=["changes"],
+    )

@@ -1,0 +1,1 @@
+"""How a term's meaning differs between authors, periods or other groups."""

@@ -1,0 +1,1 @@
+"""What every room needs: errors, defaults, results, storage and parallel work."""

@@ -1,0 +1,194 @@
+"""JSON Lines: one document on each line."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from spacy_distsem.core.coded import Coded, Positions
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.corpus.document import Document
+from spacy_distsem.corpus.formats.building import annotated, join_tokens
+from spacy_distsem.corpus.formats.opening import open_text
+from spacy_distsem.corpus.formats.parts import (
+    LONGEST_RECORD,
+    PIECE_CHARACTERS,
+    CorpusFile,
+    Part,
+    Stretch,
+    lines_of,
+    new_document,
+    stretches,
+)
+
+_TEXT_KEYS = ("text", "content", "body")
+# Each layer's names as a list beside `tokens`, and as a key of each token.
+_LAYERS = {
+    "lemmas": ("lemmas", "lemma"),
+    "pos": ("upos", "pos", "pos_tags"),
+    "tags": ("tags", "tag", "xpos"),
+}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def read_jsonl(file: CorpusFile, encoding: str | None = None) -> Iterator["JsonlPart"]:
+    """A file in parts of whole lines."""
+
+    def too_long(line: int) -> str:
+        return (
+            f"{file.name}, line {line}: the record runs past {LONGEST_RECORD:,} characters. Split "
+            "its text over several records."
+        )
+
+    with open_text(file.path, encoding) as stream:
+        for stretch in stretches(stream, PIECE_CHARACTERS, [r"\n"], LONGEST_RECORD, too_long):
+            yield JsonlPart(stretch, file.origin())
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A line's index in its part, its object and its document.
+
+    Attributes:
+        kept: If the object has tokens, the places of those that are not white space.
+    """
+
+    index: int
+    values: dict[str, Any]
+    document: Document
+    kept: Positions | None
+
+
+@dataclass(frozen=True)
+class JsonlPart(Part):
+    """Records with a `text`, or `tokens`, or both. Their other plain values are metadata."""
+
+    stretch: Stretch
+    origin: Document
+
+    @property
+    def size(self) -> int:
+        return len(self.stretch.text)
+
+    def documents(self) -> list[Document]:
+        return [record.document for record in self.records]
+
+    @cached_property
+    def records(self) -> list[Record]:
+        """Each line that is not blank."""
+        records = []
+        for index, line in enumerate(lines_of(self.stretch.text)):
+            if not line.strip():
+                continue
+            number = self.stretch.first_line + index
+            try:
+                record = json.loads(line)
+                if not isinstance(record, dict):
+                    raise ValueError("it is not an object in { }")
+                start = new_document(self.origin, number if number > 1 else None, {})
+                records.append(Record(index, record, *_document(record, start, number)))
+            except (ValueError, RecursionError) as error:
+                cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+                raise DistsemError(
+                    f"{self.origin.name}, line {number}: the record cannot be read: "
+                    f"{getattr(error, 'msg', cause)}. Each line must be one JSON object, such as "
+                    '{"text": "A cold day."}'
+                ) from None
+        return records
+
+
+def _whole(text: str) -> str:
+    """Half an emoji, which a cut-off post may end in, cannot be written to any file."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def plain_values(values: Mapping[Any, Any]) -> dict[str, str]:
+    """The entries that are metadata: strings, numbers and truth values, also one level down."""
+    nested = [values[key] for key in ("meta", "metadata") if isinstance(values.get(key), dict)]
+    return {
+        _whole(key): _whole(value) if isinstance(value, str) else json.dumps(value)
+        for entries in (values, *nested)
+        for key, value in entries.items()
+        if isinstance(key, str) and isinstance(value, str | int | float)
+    }
+
+
+def _document(
+    record: dict[str, Any], origin: Document, line: int
+) -> tuple[Document, Positions | None]:
+    text_key = next((key for key in _TEXT_KEYS if isinstance(record.get(key), str)), None)
+    text = None if text_key is None else _whole(record[text_key])
+    metadata = plain_values({key: value for key, value in record.items() if key != text_key})
+    start = new_document(origin, None, {"id": str(line), **metadata})
+    tokens = record.get("tokens")
+    if isinstance(tokens, list) and tokens and isinstance(tokens[0], str | dict):
+        return _with_tokens(record, start, text)
+    if text is None and not any(key in record for key in _TEXT_KEYS) and tokens != []:
+        raise ValueError(f'it has no "text"; its keys are {", ".join(list(record)[:10]) or "none"}')
+    if text is None and any(record.get(key) is not None for key in _TEXT_KEYS):
+        raise ValueError("its text is not a string")
+    return replace(start, text=text or ""), None
+
+
+def _with_tokens(
+    record: dict[str, Any], start: Document, text: str | None
+) -> tuple[Document, Positions]:
+    tokens = record["tokens"]
+    columns = dict(record)
+    if all(isinstance(token, dict) for token in tokens):
+        keys = dict.fromkeys(key for token in tokens for key in token)
+        columns = {key: [token.get(key) for token in tokens] for key in keys}
+        tokens = columns.get("text") or columns.get("form") or columns.get("word")
+        if tokens is None and text is not None and "start" in keys and "end" in keys:
+            bounds = list(zip(columns["start"], columns["end"], strict=True))
+            if all(isinstance(bound, int) for pair in bounds for bound in pair):
+                tokens = [text[first:last] for first, last in bounds]
+    if tokens is None or set(map(type, tokens)) != {str}:
+        raise ValueError('its tokens are neither strings nor objects with a "text"')
+    words = Coded.of(tokens).map(_whole)
+    kept = np.flatnonzero(words.apply(str.strip, bool))
+    words = words.take(kept)
+    if text is None:
+        text, starts = join_tokens(words.tolist(), [" "] * len(words))
+    else:
+        starts = _find_tokens(words.tolist(), text)
+
+    def layer(name: str) -> Coded | None:
+        for values in map(columns.get, _LAYERS[name]):
+            if isinstance(values, list) and len(values) == len(tokens):
+                strings = Coded.of(value if isinstance(value, str) else "" for value in values)
+                return strings.map(_whole).take(kept)
+        return None
+
+    firsts = record.get("sentence_starts")
+    if not isinstance(firsts, list) or not all(
+        isinstance(first, int) and 0 <= first < len(tokens) for first in firsts
+    ):
+        firsts = None
+    document = annotated(
+        start,
+        text,
+        words,
+        starts,
+        sentence_starts=None if firsts is None else np.searchsorted(kept, firsts),
+        lemmas=layer("lemmas"),
+        pos=layer("pos"),
+        tags=layer("tags"),
+    )
+    return document, kept
+
+
+def _find_tokens(words: list[str], text: str) -> Positions:
+    starts = []
+    position = 0
+    for word in words:
+        found = text.find(word, position)
+        if found < 0:
+            raise ValueError(f"its token {word[:40]!r} is not in its text, after the one before")
+        starts.append(found)
+        position = found + len(word)
+    return np.array(starts, np.int64)

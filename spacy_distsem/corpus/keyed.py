@@ -1,0 +1,63 @@
+"""A corpus as the keys that training sees: normalised, with terms as units."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from spacy_distsem.core.coded import Coded, Positions, number, numbering, ranges
+from spacy_distsem.core.defaults import PRESET, Preset
+from spacy_distsem.corpus.corpus import Corpus, join_offsets
+from spacy_distsem.corpus.terms import TermMatcher
+from spacy_distsem.language.keys import normalizer
+
+
+@dataclass(frozen=True, eq=False)
+class KeyedText:
+    """Keys in running order. Offsets count keys, and a sentence may be empty.
+
+    Attributes:
+        positions: For text made from one corpus, the (first) corpus token behind each key.
+    """
+
+    keys: Coded
+    sentence_offsets: Positions
+    document_offsets: Positions
+    positions: Positions | None = None
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+
+def keyed_text(
+    corpus: Corpus, *, preset: Preset = PRESET, terms: TermMatcher | None = None
+) -> KeyedText:
+    """Normalise a corpus. Its sentences and documents keep their numbers."""
+    numbers = numbering()
+    dropped = numbers[""]
+    ids = number(map(normalizer(preset), corpus.tokens.values), numbers)[corpus.tokens.ids]
+    if terms is not None:
+        matches = terms.find(corpus)
+        ids[ranges(matches.start, matches.end - matches.start)] = dropped
+        ids[matches.start] = number((term.key for term in terms.terms), numbers)[matches.term]
+    positions = np.flatnonzero(ids != dropped)
+    return KeyedText(
+        Coded(list(numbers), ids).take(positions),
+        np.searchsorted(positions, corpus.sentence_offsets),
+        np.searchsorted(positions, corpus.document_offsets),
+        positions,
+    )
+
+
+def concatenate_keyed(parts: Iterable[KeyedText]) -> KeyedText:
+    """Join a stream of one or more parts, holding only their ids."""
+    sentences = []
+    documents = []
+
+    def keys() -> Iterator[Coded]:
+        for part in parts:
+            sentences.append(part.sentence_offsets)
+            documents.append(part.document_offsets)
+            yield part.keys
+
+    return KeyedText(Coded.concatenate(keys()), join_offsets(sentences), join_offsets(documents))

@@ -1,0 +1,1 @@
+"""What differs between languages: tokens, case, lemmas, inflection and function words."""

@@ -1,0 +1,1 @@
+"""English: WordNet, inflection, function words and a small tagger."""

@@ -1,1 +1,0 @@
-"""WordNet figures, conceptual networks and semantic lexicons."""

@@ -1,0 +1,1 @@
+"""Tests, intervals and agreement, on arrays of counts."""

@@ -1,0 +1,139 @@
+"""A t-SNE map of a table's words or uses, as in Desagulier's Figures A.1 to A.3."""
+
+from dataclasses import dataclass, replace
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from spacy_distsem.core.coded import Coded, Positions, Vectors
+from spacy_distsem.core.defaults import MAPPED_POINTS, SEED, By
+from spacy_distsem.corpus.uses import uses_from_rows
+from spacy_distsem.language.keys import word_key
+from spacy_distsem.tables.concordance import Concordance
+from spacy_distsem.vectors.contexts import use_vectors
+from spacy_distsem.vectors.space import Space
+from spacy_distsem.vectors.unknown import estimate, estimated_vectors
+
+PERPLEXITY = 30
+_FEWEST_FOR_TSNE = 8
+_FEW_WORDS = 30
+_NEIGHBORS = 4
+_BLOCK = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class PointMap:
+    """Places on a plane for a table's rows.
+
+    Attributes:
+        points: word, count, x, y; on a map of uses also `row`, from 0.
+        of_row: Each row's point, or -1 if it is not on the map.
+    """
+
+    by: By
+    points: pd.DataFrame
+    of_row: Positions
+
+
+def word_types(words: list[str]) -> Coded:
+    """Words as they are counted and shown: without regard to case or spacing."""
+    return Coded.of(words).map(lambda word: word_key(word).replace("_", " "))
+
+
+def lemma_types(rows: Concordance) -> Coded:
+    """Each row's lemma, or its word where the table has none."""
+    pairs = zip(rows.lemma or rows.node, rows.node, strict=True)
+    return word_types([lemma or node for lemma, node in pairs])
+
+
+def choose_unit(rows: Concordance) -> By:
+    """Map the words, unless there are too few to make a map and their contexts could."""
+    few = len(lemma_types(rows).values) < min(_FEW_WORDS, len(rows) / 2)
+    return "use" if few and (any(rows.left) or any(rows.right)) else "word"
+
+
+def map_rows(
+    rows: Concordance,
+    space: Space,
+    *,
+    by: By,
+    lang: str,
+    most: int = MAPPED_POINTS,
+    layout: pd.DataFrame | None = None,
+    seed: int = SEED,
+) -> PointMap:
+    """Map the `most` commonest words, or so many random uses, of which anything is known.
+
+    t-SNE lays out the first `MAPPED_POINTS`, unless `layout` holds an earlier map's points. The
+    others are put beside their nearest neighbours.
+    """
+    words = word_types(rows.node)
+    if by == "word":
+        points = pd.DataFrame({"word": words.values, "count": words.counts()})
+        # Equally common words come in an order that favours no part of the alphabet.
+        lots = [crc32(word.encode(errors="replace")) for word in words.values]
+        points = points.iloc[np.lexsort((np.array(lots), -words.counts()))[: 2 * most]]
+        lemmas = dict(zip(words.tolist(), rows.lemma or [], strict=False))
+        found = [estimate(w, space, lang=lang, lemma=lemmas.get(w, "")) for w in points["word"]]
+        vectors = estimated_vectors(found, space)
+    else:
+        chosen = np.random.default_rng(seed).permutation(len(rows))[:most]
+        points = pd.DataFrame({"word": words.take(chosen).tolist(), "row": chosen}, index=chosen)
+        points["count"] = 1
+        uses = uses_from_rows(rows.take(chosen.tolist()), lang)
+        # By lemma, or else the map would show little but inflection.
+        vectors = use_vectors(replace(uses, nodes=lemma_types(rows).take(chosen)), space)
+    known = np.flatnonzero(vectors.any(axis=1) & (points["word"] != "").to_numpy())[:most]
+    points, vectors = points.iloc[known].copy(), vectors[known]
+
+    places = np.full((len(points), 2), np.nan)
+    if layout is not None:
+        key = "word" if by == "word" else "row"
+        places[:] = layout.set_index(key)[["x", "y"]].reindex(points[key]).to_numpy()
+    if np.isnan(places).all():
+        places[:MAPPED_POINTS] = tsne(vectors[:MAPPED_POINTS], seed=seed)
+    rest = np.isnan(places[:, 0])
+    places[rest] = _beside_neighbors(vectors[rest], vectors[~rest], places[~rest], seed)
+    points[["x", "y"]] = places.round(3)
+
+    numbers = np.full(len(words.values) if by == "word" else len(rows), -1)
+    numbers[points.index] = np.arange(len(points))
+    return PointMap(
+        by, points.reset_index(drop=True), numbers[words.ids] if by == "word" else numbers
+    )
+
+
+def tsne(vectors: Vectors, *, seed: int = SEED) -> NDArray[np.float64]:
+    """Barnes-Hut t-SNE; for a handful of points, their first two principal components."""
+    distinct, first, copies = np.unique(vectors, axis=0, return_index=True, return_inverse=True)
+    places = np.zeros((len(distinct), 2))
+    if len(distinct) >= _FEWEST_FOR_TSNE:
+        from sklearn.manifold import TSNE
+
+        perplexity = min(PERPLEXITY, (len(first) - 1) / 3)
+        model = TSNE(perplexity=perplexity, max_iter=750, angle=0.7, random_state=seed)
+        places[:] = model.fit_transform(distinct)
+    elif len(distinct) > 1:
+        left, values, _ = np.linalg.svd(distinct - distinct.mean(axis=0), full_matrices=False)
+        places[:, : len(values)] = (left * values)[:, :2]
+    return places[copies]
+
+
+def _beside_neighbors(
+    vectors: Vectors, landmarks: Vectors, places: NDArray[np.float64], seed: int
+) -> NDArray[np.float64]:
+    """Near the most similar landmark, towards the next ones but never far into empty space."""
+    found = np.zeros((len(vectors), 2))
+    random = np.random.default_rng(seed)
+    for start in range(0, len(vectors), _BLOCK):
+        step = np.ptp(places, axis=0).max() / np.sqrt(len(places)) / 2 or 1
+        cosines = vectors[start : start + _BLOCK] @ landmarks.T
+        count = min(_NEIGHBORS, len(places))
+        nearest = np.argpartition(-cosines, np.arange(count), axis=1)[:, :count]
+        home = places[nearest[:, 0]]
+        pull = np.median(places[nearest], axis=1) - home
+        pull *= step / np.maximum(np.linalg.norm(pull, axis=1, keepdims=True), step)
+        found[start : start + _BLOCK] = home + pull + random.normal(0, step / 3, home.shape)
+    return found

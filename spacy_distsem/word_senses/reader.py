@@ -1,0 +1,128 @@
+"""Vectors for uses of one word, which differ as far as its meaning does.
+
+Unlike `use_vectors` they leave out the word's own vector, so they rest on the text alone.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from spacy_distsem.core.coded import Positions, Vectors, offsets_of
+from spacy_distsem.core.storage import Bundle
+from spacy_distsem.corpus.uses import Uses
+from spacy_distsem.language.keys import is_word
+from spacy_distsem.terms.alacarte import nearness, word_shares, word_weights
+from spacy_distsem.vectors.contexts import encoder_vectors, space_from_bundle, space_to_bundle
+from spacy_distsem.vectors.encoder import Encoder, load_encoder, restore_encoder
+from spacy_distsem.vectors.space import Space, unit_rows
+
+NETWORK = Path(__file__).parent.parent / "data" / "senses" / "network.npz"
+WINDOW = 20
+_MOST_WORDS = 200_000
+_LAYERS = (0.5, 1.0)
+_SUPERSENSE_WEIGHT = 3.0
+# Brings an unknown encoder's differences to about the size of the contexts'.
+_PLAIN_ENCODER_WEIGHT = 2.5
+
+
+def load_sense_encoder(name: str | Path) -> Encoder:
+    """An encoder that gives the mean of its upper layers."""
+    return load_encoder(name, layers=_LAYERS)
+
+
+def windows(uses: Uses, width: int) -> tuple[Positions, Positions, Positions]:
+    """The tokens around each use in its sentence, their distances, and each use's offset."""
+    reach = np.arange(1, width + 1)
+    first, last = uses.sentence_bounds()
+    around = np.hstack([uses.start[:, None] - reach, uses.end[:, None] - 1 + reach])
+    inside = (around >= first[:, None]) & (around < last[:, None])
+    distances = np.broadcast_to(np.tile(reach, 2), around.shape)
+    return around[inside], distances[inside], offsets_of(inside.sum(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class SenseReader:
+    """Turns uses into vectors, the same before and after it is saved.
+
+    Attributes:
+        space: What each word says about a word near it.
+        network: For the default encoder, weights from `scripts/build_sense_network.py`. They give
+            the chance of each WordNet supersense, and the directions in which senses differ.
+    """
+
+    space: Space
+    encoder: Encoder | None = None
+    network: dict[str, Vectors] | None = None
+
+    @classmethod
+    def of(cls, space: Space, encoder: str | Path | None = None, lang: str = "en") -> "SenseReader":
+        """Read with a space, through its à la carte map if it has one."""
+        weights = word_weights(space)
+        mass = (weights * word_shares(space)).astype(np.float32)
+        table = space.vectors[:_MOST_WORDS] - mass @ space.vectors / mass.sum()
+        if space.alacarte is not None:
+            table = table @ space.alacarte[0]
+        table *= weights[:_MOST_WORDS, None] / np.abs(table).max()
+        # Saved at half precision, so fitted at it too.
+        halved = table.astype(np.float16).astype(np.float32)
+        space = Space(space.words[:_MOST_WORDS], halved, lang=space.lang)
+        if encoder is None:
+            return cls(space)
+        loaded = load_sense_encoder(encoder)
+        fitted_for, network = _network()
+        fits = lang == "en" and fitted_for == loaded.description["sha256"]
+        return cls(space, loaded, network if fits else None)
+
+    @property
+    def sense_distance(self) -> float:
+        """The squared distance at which the mean vectors of two senses typically lie."""
+        return 0.25 if self.encoder is None else 2.0 if self.network is None else 8.0
+
+    def contexts(self, uses: Uses) -> Vectors:
+        """The word's meaning as each context alone suggests it, at length 1 or zero."""
+        positions, distances, offsets = windows(uses, WINDOW)
+        tokens = uses.corpus.tokens.take(positions)
+        rows = tokens.apply(lambda token: self.space.find(token) if is_word(token) else -1, int)
+        cells = nearness(distances) * (rows >= 0), rows.clip(0), offsets
+        return unit_rows(csr_array(cells, (len(uses), len(self.space))) @ self.space.vectors)
+
+    def read(self, uses: Uses) -> Vectors:
+        """A vector for each use, the context's part first. It is zero if there is no context."""
+        contexts = self.contexts(uses)
+        if self.encoder is None:
+            return contexts
+        tokens, weights = encoder_vectors(uses, self.encoder), self.network
+        if weights is None:
+            parts = [_PLAIN_ENCODER_WEIGHT * tokens]
+        else:
+            hidden = np.maximum(tokens @ weights["hidden"] + weights["hidden_bias"], 0)
+            scores = hidden @ weights["output"] + weights["output_bias"]
+            odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+            roots = np.sqrt(odds / odds.sum(axis=1, keepdims=True))
+            parts = [_SUPERSENSE_WEIGHT * roots, tokens @ weights["directions"]]
+        vectors = np.hstack([contexts, *parts], dtype=np.float32)
+        vectors[~contexts.any(axis=1)] = 0
+        return vectors
+
+    def to_bundle(self) -> Bundle:
+        """The reader as it is stored. The encoder is named, not copied."""
+        meta = {"encoder": self.encoder and self.encoder.description}
+        return Bundle(
+            "sense reader", meta, dict(self.network or {}), {"space": space_to_bundle(self.space)}
+        )
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle) -> "SenseReader":
+        """The inverse of `to_bundle`."""
+        space = space_from_bundle(bundle.parts["space"])
+        return cls(space, restore_encoder(bundle.meta["encoder"]), bundle.arrays or None)
+
+
+@cache
+def _network() -> tuple[str, dict[str, Vectors]]:
+    with np.load(NETWORK) as saved:
+        weights = {name: saved[name].astype(np.float32) for name in saved if name != "encoder"}
+        return str(saved["encoder"]), weights
