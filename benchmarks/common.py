@@ -25,7 +25,7 @@ def timed(function, *arguments, **options):
 
 def first_words(data: Path, words: int, path: Path) -> Path:
     """Save about this many words from the start of Wikipedia as one file."""
-    from spacy_distsem.corpus.reading import open_corpus
+    from spacy_distsem.corpus.sources import open_corpus
 
     with path.open("w", encoding="utf-8") as file:
         for document in open_corpus(data / "wikipedia").documents():

@@ -17,7 +17,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from spacy_distsem import phrases
-from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.sources import open_corpus
 from spacy_distsem.expressions.discovery import discover
 from spacy_distsem.expressions.whole_corpus import read_tokens
 

@@ -12,7 +12,7 @@ import spacy
 from common import argument_parser, first_words, run_command, timed
 
 import spacy_distsem as distsem
-from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.sources import open_corpus
 
 QUERY = '"very|quite|rather" @[pos="ADJ"]'
 NETWORK = {

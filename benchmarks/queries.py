@@ -11,7 +11,7 @@ import numpy as np
 from common import argument_parser, run_command, timed
 
 from spacy_distsem import Document, extract
-from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.sources import open_corpus
 
 QUERIES = {
     "predeterminer": '"quite|rather" "an?" @[pos="ADJ"] [pos="NOUN"]',

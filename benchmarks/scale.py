@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 from common import Cost, argument_parser, first_words, run_command
 
-from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.sources import open_corpus
 
 
 def cost_with_workers(*arguments) -> Cost:

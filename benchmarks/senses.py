@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from spacy_distsem import load_space, senses
 from spacy_distsem.core.defaults import ENCODER
-from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.sources import open_corpus
 from spacy_distsem.corpus.uses import uses_at
 from spacy_distsem.language.english.wordnet import load_wordnet
 from spacy_distsem.vectors.space import unit_rows

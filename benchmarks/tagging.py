@@ -12,7 +12,7 @@ from common import argument_parser, run_command, timed
 
 import spacy_distsem
 from spacy_distsem.corpus.corpus import encode
-from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.sources import open_corpus
 from spacy_distsem.language.tokens import tokenizer_for
 
 ENTRY_POINT_COST = (

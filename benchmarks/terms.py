@@ -14,7 +14,7 @@ from common import argument_parser
 from scipy.stats import spearmanr
 
 import spacy_distsem as distsem
-from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.sources import open_corpus
 from spacy_distsem.corpus.terms import Term, TermMatcher, english_plurals
 from spacy_distsem.terms import triplets as scoring
 from spacy_distsem.terms.background import Background

@@ -10,7 +10,7 @@ from pathlib import Path
 from common import argument_parser, run_command, timed
 from terms import LEGAL_TERMS, METHODS, english
 
-from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.sources import open_corpus
 from spacy_distsem.corpus.terms import TermMatcher
 from spacy_distsem.terms.contexts import collect_contexts
 from spacy_distsem.terms.lists import read_terms

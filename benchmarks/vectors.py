@@ -16,7 +16,7 @@ from gensim.models import KeyedVectors, Word2Vec
 from gensim.test.utils import datapath
 
 from spacy_distsem import Space, evaluate_analogy, evaluate_similarity, export, load_space, train
-from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.sources import open_corpus
 from spacy_distsem.training.cooccurrence import count_cooccurrences
 from spacy_distsem.training.glove import train_glove
 from spacy_distsem.training.methods import train_space

@@ -6,7 +6,8 @@ from typing import Any, cast, get_args
 
 from spacy_distsem.core.defaults import LANG, METHOD, PRESET, FewShotMethod, Preset, TunedMethod
 from spacy_distsem.core.errors import DistsemError, require_at_least, require_choice
-from spacy_distsem.corpus.reading import CorpusReader, CorpusSource, open_corpus
+from spacy_distsem.corpus.reading import CorpusReader
+from spacy_distsem.corpus.sources import CorpusSource, open_corpus
 from spacy_distsem.terms.alacarte import fit_alacarte
 from spacy_distsem.terms.background import Background
 from spacy_distsem.terms.learners import Learner

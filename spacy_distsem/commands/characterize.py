@@ -12,7 +12,8 @@ from spacy_distsem.commands.result import Result
 from spacy_distsem.core.defaults import FEATURE_CONTEXTS, FEATURE_PRESET, LANG, SPACE, Preset
 from spacy_distsem.core.errors import DistsemError, require_at_least
 from spacy_distsem.core.wording import counted, listed
-from spacy_distsem.corpus.reading import CorpusReader, CorpusSource, open_corpus
+from spacy_distsem.corpus.reading import CorpusReader
+from spacy_distsem.corpus.sources import CorpusSource, open_corpus
 from spacy_distsem.corpus.terms import TermMatcher
 from spacy_distsem.terms.characterization import (
     decile_table,

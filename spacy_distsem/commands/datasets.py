@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.formats.detection import detect_format
-from spacy_distsem.corpus.reading import CorpusReader, CorpusSource, open_corpus
+from spacy_distsem.corpus.reading import CorpusReader
+from spacy_distsem.corpus.sources import CorpusSource, open_corpus
 from spacy_distsem.tables.concordance import Concordance, read_concordance
 from spacy_distsem.tables.header import may_be_entry
 from spacy_distsem.tables.reading import TableSource, is_frequency_list, is_table, read_table

@@ -11,7 +11,7 @@ from spacy_distsem.commands.spaces import space_paths
 from spacy_distsem.core.defaults import SEED, FewShotMethod
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.wording import counted, listed
-from spacy_distsem.corpus.reading import CorpusSource
+from spacy_distsem.corpus.sources import CorpusSource
 from spacy_distsem.evaluation.definitions import ranks_of, read_definitions, relearn
 from spacy_distsem.stats.intervals import interval_text, mean_interval
 from spacy_distsem.terms.parameters import ParamsSource

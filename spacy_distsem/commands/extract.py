@@ -16,7 +16,7 @@ from spacy_distsem.core.errors import DistsemError, require_at_least
 from spacy_distsem.core.parallel import checkpoints
 from spacy_distsem.core.wording import counted
 from spacy_distsem.corpus.layers import WORDNET
-from spacy_distsem.corpus.reading import CorpusSource, open_corpus
+from spacy_distsem.corpus.sources import CorpusSource, open_corpus
 from spacy_distsem.query.collection import HitCollection
 from spacy_distsem.query.hits import Hits, find_hits
 from spacy_distsem.query.sources import read_queries, typed_queries

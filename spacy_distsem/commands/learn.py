@@ -30,7 +30,7 @@ from spacy_distsem.core.defaults import (
 from spacy_distsem.core.errors import DistsemError, require_at_least
 from spacy_distsem.core.progress import track
 from spacy_distsem.core.wording import counted, listed
-from spacy_distsem.corpus.reading import CorpusSource, open_corpus
+from spacy_distsem.corpus.sources import CorpusSource, open_corpus
 from spacy_distsem.corpus.terms import Term, TermMatcher
 from spacy_distsem.tables.writing import write_frame
 from spacy_distsem.terms.background import Background

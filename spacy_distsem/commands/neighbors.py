@@ -12,7 +12,7 @@ from spacy_distsem.commands.spaces import SpaceSources, learned_notes, named_spa
 from spacy_distsem.core.defaults import NEIGHBORS, RETRAININGS, SEED, SPACE
 from spacy_distsem.core.errors import DistsemError, require_at_least
 from spacy_distsem.core.wording import counted, listed
-from spacy_distsem.corpus.reading import CorpusSource, open_corpus
+from spacy_distsem.corpus.sources import CorpusSource, open_corpus
 from spacy_distsem.language.keys import word_key
 from spacy_distsem.terms.register import RANKED_APART, Neighborhoods
 from spacy_distsem.vectors.health import require_distinct, require_language

@@ -20,7 +20,7 @@ from spacy_distsem.core.defaults import (
 )
 from spacy_distsem.core.errors import require_at_least
 from spacy_distsem.core.wording import counted, listed
-from spacy_distsem.corpus.reading import CorpusSource, open_corpus
+from spacy_distsem.corpus.sources import CorpusSource, open_corpus
 from spacy_distsem.expressions.composition import FEWEST_USES, Meanings, learn_meanings
 from spacy_distsem.expressions.discovery import check_settings, discover, score_listed
 from spacy_distsem.expressions.lists import ExpressionSource, read_expressions

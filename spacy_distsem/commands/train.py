@@ -22,7 +22,7 @@ from spacy_distsem.core.defaults import (
 from spacy_distsem.core.errors import DistsemError, require_at_least
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.keyed import KeyedText
-from spacy_distsem.corpus.reading import CorpusSource, open_corpus
+from spacy_distsem.corpus.sources import CorpusSource, open_corpus
 from spacy_distsem.corpus.terms import Term, TermMatcher
 from spacy_distsem.language.keys import normalizer
 from spacy_distsem.terms.alacarte import fit_alacarte

@@ -20,7 +20,7 @@ from spacy_distsem.core.progress import track
 from spacy_distsem.core.results import load_record
 from spacy_distsem.core.storage import atomic_file
 from spacy_distsem.core.wording import counted, listed
-from spacy_distsem.corpus.reading import CorpusSource, open_corpus
+from spacy_distsem.corpus.sources import CorpusSource, open_corpus
 from spacy_distsem.corpus.terms import TermMatcher
 from spacy_distsem.terms.blend import general_usage
 from spacy_distsem.terms.contexts import collect_contexts

@@ -5,11 +5,10 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
-from spacy_distsem.core.decoding import require_encoding
 from spacy_distsem.core.defaults import LANG, PRESET, Preset
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.parallel import Checkpoints, map_shards
@@ -21,13 +20,10 @@ from spacy_distsem.corpus.formats.dispatch import read_parts
 from spacy_distsem.corpus.formats.opening import COMPRESSED
 from spacy_distsem.corpus.formats.parts import CorpusFile, Part, ReadPart
 from spacy_distsem.corpus.keyed import KeyedText, concatenate_keyed, keyed_text
-from spacy_distsem.corpus.sources import corpus_files
 from spacy_distsem.corpus.terms import TermMatcher
 from spacy_distsem.language.keys import is_word
-from spacy_distsem.tables.reading import TableSource
 
 R = TypeVar("R")
-CorpusSource: TypeAlias = str | Path | Document | Iterable[str | Path | Document]
 
 _BATCH_CHARACTERS = 900_000
 # Rough speeds on one core, which only decide whether workers start at once.
@@ -186,34 +182,6 @@ class CorpusReader:
         if isinstance(item, Document):
             return iter([ReadPart(item)])
         return read_parts(item, self.encoding)
-
-
-def open_corpus(
-    source: CorpusSource,
-    *,
-    metadata: TableSource | None = None,
-    lang: str = LANG,
-    encoding: str | None = None,
-) -> CorpusReader:
-    """Find a corpus's files, or take `Document`s that are already in memory."""
-    given = [source] if isinstance(source, str | Path | Document) else list(source)
-    documents = [item for item in given if isinstance(item, Document)]
-    paths = [item for item in given if isinstance(item, str | Path)]
-    if len(given) not in (len(documents), len(paths)):
-        raise DistsemError(
-            "A corpus is a list of paths, or a list of texts, each as "
-            "spacy_distsem.Document(name, text)."
-        )
-    if encoding is not None:
-        require_encoding(encoding)
-    if not documents:
-        files, doubts = corpus_files(paths, metadata)
-        return CorpusReader([*files], lang.lower(), encoding, doubts)
-    if len({document.name for document in documents}) < len(documents):
-        raise DistsemError("Two documents share a name. Give each its own.")
-    if metadata is not None:
-        raise DistsemError("A metadata table describes files. Give each Document its own metadata.")
-    return CorpusReader([*documents], lang.lower())
 
 
 def documents_of(parts: Iterable[Part]) -> list[Document]:

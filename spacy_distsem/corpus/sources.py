@@ -3,18 +3,25 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
+from typing import TypeAlias
 
+from spacy_distsem.core.decoding import require_encoding
+from spacy_distsem.core.defaults import LANG
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.storage import MANIFEST, RECORD_NAME
 from spacy_distsem.core.wording import counted, listed
+from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.formats.detection import FILE_COLUMNS, TABLE, Foreign, detect_format
 from spacy_distsem.corpus.formats.opening import COMPRESSED, unreadable
 from spacy_distsem.corpus.formats.parts import CorpusFile, Format
+from spacy_distsem.corpus.reading import CorpusReader
 from spacy_distsem.language.keys import word_key
 from spacy_distsem.tables.reading import TableSource, read_table
+
+CorpusSource: TypeAlias = str | Path | Document | Iterable[str | Path | Document]
 
 _HIDDEN = re.compile(
     r"\..*|~\$.*|~.*\.tmp|(eh)?thumbs\.db|desktop\.ini|__macosx|icon\r", re.IGNORECASE | re.DOTALL
@@ -28,6 +35,34 @@ _DOCUMENTATION = Foreign("documentation")
 _BACKUP = Foreign("a backup copy")
 _OUR_OUTPUT = Foreign("written by distsem")
 _CONVERTED = Foreign("a text file has the same name")
+
+
+def open_corpus(
+    source: CorpusSource,
+    *,
+    metadata: TableSource | None = None,
+    lang: str = LANG,
+    encoding: str | None = None,
+) -> CorpusReader:
+    """Find a corpus's files, or take `Document`s that are already in memory."""
+    given = [source] if isinstance(source, str | Path | Document) else list(source)
+    documents = [item for item in given if isinstance(item, Document)]
+    paths = [item for item in given if isinstance(item, str | Path)]
+    if len(given) not in (len(documents), len(paths)):
+        raise DistsemError(
+            "A corpus is a list of paths, or a list of texts, each as "
+            "spacy_distsem.Document(name, text)."
+        )
+    if encoding is not None:
+        require_encoding(encoding)
+    if not documents:
+        files, doubts = corpus_files(paths, metadata)
+        return CorpusReader([*files], lang.lower(), encoding, doubts)
+    if len({document.name for document in documents}) < len(documents):
+        raise DistsemError("Two documents share a name. Give each its own.")
+    if metadata is not None:
+        raise DistsemError("A metadata table describes files. Give each Document its own metadata.")
+    return CorpusReader([*documents], lang.lower())
 
 
 def corpus_files(

@@ -24,7 +24,7 @@ from spacy_distsem.corpus.corpus import encode
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.formats import conllu as conllu_reader
 from spacy_distsem.corpus.formats import docbin_writing, plain, vertical
-from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.sources import open_corpus
 from spacy_distsem.expressions.finder import ExpressionFinder
 from spacy_distsem.expressions.patterns import Expression
 

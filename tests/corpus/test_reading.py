@@ -6,7 +6,7 @@ from spacy_distsem.core.parallel import checkpoints
 from spacy_distsem.corpus import reading
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.formats import plain
-from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.sources import open_corpus
 
 
 @pytest.fixture

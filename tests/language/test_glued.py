@@ -3,7 +3,7 @@ import pytest
 from spacy_distsem import extract
 from spacy_distsem.corpus.corpus import encode
 from spacy_distsem.corpus.document import Document
-from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.sources import open_corpus
 from spacy_distsem.corpus.terms import TermMatcher
 
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from spacy_distsem.corpus import reading
 from spacy_distsem.corpus.document import Document
-from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.sources import open_corpus
 from spacy_distsem.corpus.terms import TermMatcher
 from spacy_distsem.terms.contexts import collect_contexts, slotted_contexts
 

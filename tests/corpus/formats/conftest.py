@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_distsem.corpus.reading import open_corpus
+from spacy_distsem.corpus.sources import open_corpus
 
 
 @pytest.fixture
