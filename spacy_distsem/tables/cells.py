@@ -7,9 +7,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+from spacy_distsem.tables.escaping import unescape_formula
+
 # How R, Excel and pandas write a missing value.
 MISSING = frozenset(("NA", "N/A", "#N/A", "NaN", "nan", "<NA>"))
-_FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
 def cell_text(value: object) -> str:
@@ -25,16 +26,6 @@ def cell_text(value: object) -> str:
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
     return str(value)
-
-
-def escape_formula(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    return "'" + text if _FORMULA.match(text) else text
-
-
-def unescape_formula(text: str) -> str:
-    """Undo `escape_formula`."""
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
 def tidy(cells: Iterable[str]) -> list[str]:

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from spacy_distsem.tables.cells import cell_text, escape_formula
+from spacy_distsem.tables.cells import cell_text
 from spacy_distsem.tables.delimited import LIST_DELIMITER, TextFile
+from spacy_distsem.tables.escaping import escape_formula
 from spacy_distsem.tables.table import Table
 
 _LINE_BREAKS = re.compile(r"\s*[\t\n\r\v\f\x85\u2028\u2029]\s*")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.storage import atomic_file
-from spacy_distsem.tables.cells import cell_text, escape_formula
+from spacy_distsem.tables.cells import cell_text
 from spacy_distsem.tables.delimited import LIST_DELIMITER, TextFile
 from spacy_distsem.tables.delimited_writing import (
     delimiter_for,
@@ -16,6 +16,7 @@ from spacy_distsem.tables.delimited_writing import (
     generated_text,
     write_delimited,
 )
+from spacy_distsem.tables.escaping import escape_formula
 from spacy_distsem.tables.table import Table
 from spacy_distsem.tables.workbook import Sheet
 

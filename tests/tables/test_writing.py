@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.tables.cells import escape_formula, unescape_formula
+from spacy_distsem.tables.escaping import escape_formula, unescape_formula
 from spacy_distsem.tables.reading import read_table
 from spacy_distsem.tables.writing import with_columns, write_frame, write_rows, write_table
 
