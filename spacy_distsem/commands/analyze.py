@@ -8,13 +8,6 @@ import numpy as np
 import pandas as pd
 
 from spacy_distsem.commands.analyze_findings import Finding, describe, finding_tables
-from spacy_distsem.commands.categories import (
-    CLASS_COLUMNS,
-    case_doubts,
-    commonest_first,
-    copied_labels,
-    read_categories,
-)
 from spacy_distsem.commands.inputs import check_output, input_hashes, name_of
 from spacy_distsem.commands.result import Result
 from spacy_distsem.commands.tagged_tables import TaggedTable, map_table, open_tagged
@@ -35,6 +28,13 @@ from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.reporting.analysis_figures import association_figures, map_figures
 from spacy_distsem.stats.association import association_test, cross_table
 from spacy_distsem.tables import names
+from spacy_distsem.tables.categories import (
+    CLASS_COLUMNS,
+    case_doubts,
+    commonest_first,
+    copied_labels,
+    read_categories,
+)
 from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.tables.writing import write_frame
 from spacy_distsem.vectors.loading import SpaceSource

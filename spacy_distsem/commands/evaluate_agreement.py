@@ -10,12 +10,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from spacy_distsem.commands.categories import (
-    case_doubts,
-    commonest_first,
-    copied_labels,
-    read_categories,
-)
 from spacy_distsem.commands.inputs import check_output, input_hashes
 from spacy_distsem.commands.result import Result
 from spacy_distsem.core.coded import Coded
@@ -25,6 +19,12 @@ from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.reporting.analysis_figures import confusion_figures
 from spacy_distsem.reporting.figures import check_figure_path
 from spacy_distsem.stats.agreement import Kappa, agreement_weights, cohen_kappa
+from spacy_distsem.tables.categories import (
+    case_doubts,
+    commonest_first,
+    copied_labels,
+    read_categories,
+)
 from spacy_distsem.tables.cells import unify
 from spacy_distsem.tables.reading import TableSource, read_table
 

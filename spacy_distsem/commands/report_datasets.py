@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from spacy_distsem.commands.categories import CLASS_COLUMNS
 from spacy_distsem.commands.inputs import name_of
 from spacy_distsem.commands.report_sources import Sources
 from spacy_distsem.commands.tagged_tables import TaggedTable, map_table, open_tagged
@@ -17,6 +16,7 @@ from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted
 from spacy_distsem.reporting.dataset import Dataset, dataset_payload, sample_rows
 from spacy_distsem.reporting.record_tables import output_name
+from spacy_distsem.tables.categories import CLASS_COLUMNS
 from spacy_distsem.tables.concordance import Concordance
 from spacy_distsem.vectors.loading import SpaceSource
 from spacy_distsem.vectors.projection import PointMap

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from spacy_distsem.classes.base import KIND, Classes
-from spacy_distsem.classes.lexicon.entries import TEMPLATE, read_lexicons
+from spacy_distsem.classes.lexicon.entries import TEMPLATE
+from spacy_distsem.classes.lexicon.reading import read_lexicons
 from spacy_distsem.classes.lexicon.tagger import METHOD as LEXICON
 from spacy_distsem.classes.lexicon.tagger import lexicon_classes
 from spacy_distsem.classes.taught.fitting import teach_classes
@@ -96,7 +97,7 @@ def teach(
     if table is not None:
         expected = [*columns.values(), label_column]
         coded = read_table(table, encoding=encoding, sheet=sheet, expect=expected)
-        rows = read_concordance(coded, node_words=node_words, **columns)
+        rows = read_concordance(coded, node_words=node_words, forms=(), **columns)
         labels = _labels(coded, label_column, optional=bool(sources))
     words, notes = None, list[str]()
     if sources:

@@ -1,8 +1,8 @@
 """Find each row's node and contexts, whatever concordancer made the table."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 
 from spacy_distsem.core.errors import DistsemError, require_at_least
 from spacy_distsem.tables import names
@@ -24,7 +24,8 @@ _NO_LEMMA = MISSING | {"<unknown>", "_", "-", "--", "?"}
 class Concordance:
     """One entry per data row. Contexts are empty in a table of lone words; so is a missing node.
 
-    `pos` holds the tags as typed, in the table's own tagset.
+    `pos` holds the tags as typed, in the table's own tagset. `doubts` names the rows that could
+    be read in more than one way.
     """
 
     left: list[str]
@@ -32,6 +33,7 @@ class Concordance:
     right: list[str]
     pos: list[str] | None = None
     lemma: list[str] | None = None
+    doubts: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.node)
@@ -49,6 +51,7 @@ class Concordance:
             pick(self.right),
             None if self.pos is None else pick(self.pos),
             None if self.lemma is None else pick(self.lemma),
+            self.doubts,
         )
 
 
@@ -59,11 +62,13 @@ def read_concordance(
     left_column: str | None = None,
     right_column: str | None = None,
     node_words: int = 1,
+    word: str | None = None,
+    forms: Collection[str] = (),
 ) -> Concordance:
     """Read a table's hits, from the columns named or else from those with the usual names.
 
     `node_words` is the length of the node where it shares a cell with the right context, as in
-    AntConc 3.
+    AntConc 3. `word` is the node of a table of sentences, and `forms` its other spellings.
     """
     require_at_least(1, node_words=node_words)
     left_column = left_column or table.find(*names.LEFT)

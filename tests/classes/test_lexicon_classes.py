@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
-from spacy_distsem.classes.lexicon.entries import read_lexicons
+from spacy_distsem.classes.lexicon.reading import read_lexicons
 from spacy_distsem.classes.lexicon.tagger import lexicon_classes, supersense_classes
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.corpus.corpus import encode
