@@ -19,6 +19,7 @@ from spacy_distsem.corpus.uses import context_sample, uses_from_rows
 from spacy_distsem.language.english.wordnet import load_wordnet
 from spacy_distsem.language.keys import word_key
 from spacy_distsem.tables import writing
+from spacy_distsem.tables.categories import read_categories
 from spacy_distsem.tables.concordance import Concordance
 from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.tables.table import Table
@@ -170,7 +171,7 @@ def words_of_rows(table: Table, rows: Concordance, group_column: str | None, lan
             "lines, naming their columns with --left-column and --right-column if need be."
         )
     if group_column:
-        return Coded.of(table.labels(group_column))
+        return Coded.of(read_categories(table, [group_column])[0][0])
     given = zip(rows.lemma or rows.node, rows.node, strict=True)
     words = Coded.of(lemma.strip() or node for lemma, node in given)
     words = words.map(lambda word: word_key(word).replace("_", " "))

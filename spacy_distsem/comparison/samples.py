@@ -17,6 +17,7 @@ from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.reading import CorpusReader
 from spacy_distsem.corpus.terms import TermMatcher
+from spacy_distsem.tables.categories import read_categories
 from spacy_distsem.tables.cells import tidy, unify
 from spacy_distsem.tables.concordance import Concordance
 from spacy_distsem.tables.table import Table
@@ -77,7 +78,7 @@ def sample_table(
     seed: int,
 ) -> Sample:
     """From concordance lines. Without a `start` column, their order stands for their places."""
-    uses = pd.DataFrame({"term": terms.tolist(), "group": table.labels(by)})
+    uses = pd.DataFrame({"term": terms.tolist(), "group": read_categories(table, [by])[0][0]})
     uses["document"] = table.values(documents) if documents else ""
     starts = table.values("start") if table.find("start") else [""]
     in_characters = all(start.isdecimal() and len(start) < 16 for start in starts)

@@ -178,7 +178,7 @@ def _metadata_rows(files: list[Path], source: TableSource) -> list[dict[str, str
     table = read_table(source, expect=FILE_COLUMNS)
     file_column = table.find(*FILE_COLUMNS) or "file"
     file_names = table.values(file_column)
-    columns = {name: table.labels(name) for name in table.columns if name != file_column}
+    columns = {name: table.values(name) for name in table.columns if name != file_column}
     rows_by_name = defaultdict(list)
     for row, name in enumerate(file_names):
         parts = _parts(name)

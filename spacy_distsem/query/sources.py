@@ -65,7 +65,7 @@ def _table_queries(source: TableSource, encoding: str | None) -> Iterator[Query]
     table = read_table(source, encoding=encoding, expect=(*_QUERY_COLUMNS, *_NAME_COLUMNS))
     column = table.find(*_QUERY_COLUMNS) or _QUERY_COLUMNS[0]
     name_column = table.find(*_NAME_COLUMNS)
-    names = table.labels(name_column) if name_column else [""] * len(table)
+    names = table.values(name_column) if name_column else [""] * len(table)
     # Someone who types a CSV file by hand does not double the query's quotation marks.
     as_typed = {}
     if isinstance(table.origin, TextFile):

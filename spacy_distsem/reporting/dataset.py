@@ -15,6 +15,7 @@ from spacy_distsem.reporting.analysis_figures import MAP_NOTE
 from spacy_distsem.reporting.figures import Figure
 from spacy_distsem.reporting.scatter import word_map
 from spacy_distsem.tables import names
+from spacy_distsem.tables.categories import read_categories
 from spacy_distsem.tables.cells import tidy
 from spacy_distsem.tables.concordance import Concordance
 from spacy_distsem.tables.table import Table
@@ -50,7 +51,9 @@ class Dataset:
 
     def classes(self) -> list[str]:
         """Each row's class, or ""."""
-        return self.table.labels(self.class_column) if self.class_column else [""] * len(self.rows)
+        if not self.class_column:
+            return [""] * len(self.rows)
+        return read_categories(self.table, [self.class_column])[0][0]
 
     def labels(self) -> list[str]:
         """The user's own label for each row, or ""."""

@@ -10,38 +10,41 @@ from spacy_distsem.core.coded import Coded
 from spacy_distsem.core.defaults import MOST_CATEGORIES
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.wording import counted, listed
-from spacy_distsem.tables.cells import MISSING, unify
+from spacy_distsem.tables.cells import missing_marks, parse_number, unify
 from spacy_distsem.tables.table import Table
 
 CLASS_COLUMNS = ("distsem_class", "distsem_sense", "label", "class")
 _NUMERAL = re.compile(r"-?\d+([.,]\d\d?|([.,]\d+)?[eE][+-]\d\d)?")
-_NO_VALUE = re.compile(r"(?i:n/a)|#(DIV/0|NULL|NUM|REF|VALUE)!|#NAME\?")
 
 
 def read_categories(
-    table: Table, columns: Sequence[str], *, keep_na: bool
+    table: Table, columns: Sequence[str], *, keep_na: bool = False
 ) -> tuple[list[list[str]], list[str]]:
-    """The columns' cells with one spelling for each label and "" if missing, and notes on that."""
-    by_column = [table.values(column) for column in columns]
-    typed = [cell for column in by_column for cell in column]
-    numerals = _numeral_spellings(by_column)
-    cells = unify([numerals.get(cell, cell) for cell in typed])
-    where, notes = " and ".join(columns), []
-    spellings = set(zip(typed, cells, strict=True))
-    if merged := {(old, new) for old, new in spellings if old != new}:
-        pairs = listed((f"{old!r} as {new!r}" for old, new in sorted(merged)), 4)
+    """`as_categories` for columns of a table."""
+    return as_categories(list(map(table.values, columns)), " and ".join(columns), keep_na=keep_na)
+
+
+def as_categories(
+    columns: Sequence[Sequence[str]], where: str, *, keep_na: bool = False
+) -> tuple[list[list[str]], list[str]]:
+    """The cells with one spelling for each label and "" if missing, and notes that say so."""
+    typed = [cell for column in columns for cell in column]
+    marks = Counter(() if keep_na else filter(missing_marks(typed).__contains__, typed))
+    respelt = _numeral_spellings(columns) | dict.fromkeys(marks, "")
+    spellings = dict(zip(typed, unify([respelt.get(cell, cell) for cell in typed]), strict=True))
+    notes = []
+    if merged := sorted((old, new) for old, new in spellings.items() if new not in (old, "")):
+        pairs = listed((f"{old!r} as {new!r}" for old, new in merged), 4)
         notes.append(f"In {where}, variant spellings were counted together: {pairs}.")
-    missing = {new for old, new in spellings if old in MISSING or _NO_VALUE.fullmatch(old)}
-    if not keep_na and (marks := [cell for cell in cells if cell in missing]):
-        cells = ["" if cell in missing else cell for cell in cells]
+    if marks:
         notes.append(
-            f"In {where}, {marks[0]!r} was taken as missing in {counted(len(marks), 'cell')}. If "
-            "it is a real value, add --keep-na."
+            f"In {where}, {' or '.join(map(repr, marks))} was taken as missing in "
+            f"{counted(marks.total(), 'cell')}. If it is a real value, add --keep-na."
         )
-    return [cells[n * len(table) : (n + 1) * len(table)] for n in range(len(columns))], notes
+    return [[spellings[cell] for cell in column] for column in columns], notes
 
 
-def _numeral_spellings(columns: list[list[str]]) -> dict[str, str]:
+def _numeral_spellings(columns: Sequence[Sequence[str]]) -> dict[str, str]:
     """The shortest spelling of each number, such as 2 for 2.0 and 1.5 for 1,50.
 
     A column that has both 1.1 and 1.10 holds codes, so those stay apart.
@@ -49,13 +52,13 @@ def _numeral_spellings(columns: list[list[str]]) -> dict[str, str]:
     numerals = [set(filter(_NUMERAL.fullmatch, set(column))) for column in columns]
     codes = set()
     for column in numerals:
-        values = Counter(map(float, {cell.replace(",", ".") for cell in column}))
+        values = Counter(value for value, _ in {(parse_number(x), len(x)) for x in column})
         codes |= {value for value, count in values.items() if count > 1 and not value.is_integer()}
-    shortest: dict[float | str, str] = {}
+    shortest: dict[tuple[float, int], str] = {}
     spellings = {}
     for cell in sorted(set().union(*numerals), key=lambda cell: (len(cell), "," in cell, cell)):
-        value = float(pointed := cell.replace(",", "."))
-        spellings[cell] = shortest.setdefault(pointed if value in codes else value, cell)
+        value = parse_number(cell)
+        spellings[cell] = shortest.setdefault((value, len(cell) * (value in codes)), cell)
     return spellings
 
 

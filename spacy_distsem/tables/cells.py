@@ -9,8 +9,18 @@ from collections.abc import Iterable
 
 from spacy_distsem.tables.escaping import unescape_formula
 
-# How R, Excel and pandas write a missing value.
-MISSING = frozenset(("NA", "N/A", "#N/A", "NaN", "nan", "<NA>"))
+# How R, pandas, Excel and people write that a cell has no value. `None` and `null` are not here:
+# they are real classes to a linguist.
+MISSING = frozenset(
+    (
+        *("NA", "<NA>", "NaN", "nan", "N/A", "N/a", "n/a"),
+        *("#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"),
+        *("#NV", "#N/D", "#N/B", "#Н/Д"),
+    )
+)
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+# Thousands, where the marks cannot be decimal ones: 1,234.5 and 1.234.567 and 1 234,5.
+_GROUPED = re.compile(r"[-+]?\d{1,3}([., '’])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 
 
 def cell_text(value: object) -> str:
@@ -26,6 +36,27 @@ def cell_text(value: object) -> str:
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
     return str(value)
+
+
+def missing_marks(cells: Iterable[str]) -> frozenset[str]:
+    """The cells of a column that mean no value. `na` is a word, unless `NA` is there too."""
+    marks = MISSING.intersection(cells)
+    return marks.union(map(str.lower, marks))
+
+
+def parse_number(cell: str) -> float:
+    """The number in a tidy cell, or NaN. A lone comma is a decimal one: `1,250` is 1.25."""
+    cell = cell.replace("−", "-")
+    if _NUMBER.fullmatch(cell):
+        return float(cell.replace(",", "."))
+    if grouped := _GROUPED.fullmatch(cell):
+        return parse_number(cell.replace(grouped[1], ""))
+    return math.nan
+
+
+def is_number(cell: str) -> bool:
+    """Whether `parse_number` can read a cell."""
+    return math.isfinite(parse_number(cell))
 
 
 def tidy(cells: Iterable[str]) -> list[str]:

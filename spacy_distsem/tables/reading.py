@@ -13,7 +13,7 @@ from typing import Any, Protocol, TypeAlias
 
 from spacy_distsem.core.decoding import detect_encoding
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.tables.cells import cell_text, tidy
+from spacy_distsem.tables.cells import cell_text, parse_number, tidy
 from spacy_distsem.tables.delimited import LIST_DELIMITER, TextFile, find_dialect, read_delimited
 from spacy_distsem.tables.header import HEAD_ROWS, find_header, is_remark
 from spacy_distsem.tables.names import FREQUENCY, fold
@@ -190,9 +190,9 @@ def _ends_with_total(rows: list[Row]) -> bool:
     if len(rows) < 3 or {"total", "sum", "grand total"}.isdisjoint(map(str.lower, tidy(rows[-1]))):
         return False
     for place, cell in enumerate(rows[-1]):
-        with suppress(ValueError):
-            *parts, total = (float(row[place].strip().replace(",", ".") or 0) for row in rows)
-            if cell.strip() and total and math.isclose(sum(parts), total, rel_tol=1e-4):
+        if total := parse_number(cell.strip()):
+            parts = (parse_number(row[place].strip() or "0") for row in rows[:-1])
+            if math.isclose(sum(parts), total, rel_tol=1e-4):
                 return True
     return False
 

@@ -1,11 +1,12 @@
 """A user's table: its cells as typed, and where they stand in the file."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.tables.cells import tidy, unify
+from spacy_distsem.tables.cells import missing_marks, parse_number, tidy
 from spacy_distsem.tables.names import fold
 
 if TYPE_CHECKING:
@@ -74,22 +75,22 @@ class Table:
         """A column's cells as meant: trimmed, singly spaced, NFC, without formula escapes."""
         return tidy(self.column(name))
 
-    def labels(self, name: str) -> list[str]:
-        """`values` for a column of categories: `Essay`, `essay` and `essay.` get one spelling."""
-        return unify(self.values(name))
+    def labels(self, name: str, *, keep_na: bool = False) -> list[str]:
+        """`values`, with "" for `NA` and the like. To count them, see `read_categories`."""
+        values = self.values(name)
+        marks = () if keep_na else missing_marks(values)
+        return ["" if cell in marks else cell for cell in values] if marks else values
 
     def numbers(self, name: str) -> list[float]:
-        """A column of numbers with a decimal point or comma; an empty cell or `NA` is NaN."""
-        numbers = []
-        for row, cell in enumerate(self.values(name)):
-            try:
-                spelt = cell.replace(",", ".").replace("−", "-")
-                numbers.append(float("nan" if cell in ("", "NA") else spelt))
-            except ValueError:
+        """A column of numbers with a decimal point or comma; a missing one is NaN."""
+        cells = self.labels(name)
+        numbers = list(map(parse_number, cells))
+        for row, cell in enumerate(cells):
+            if cell and math.isnan(numbers[row]):
                 raise DistsemError(
                     f"{self.name}, line {self.line(row)}: {cell!r} in column {name!r} is not a "
                     "number. Write it like 1234.5, or leave the cell empty."
-                ) from None
+                )
         return numbers
 
     def line(self, row: int) -> int:

@@ -11,7 +11,7 @@ from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.wording import listed
 from spacy_distsem.corpus.terms import Term, distinct_terms
 from spacy_distsem.language.keys import is_word
-from spacy_distsem.tables.cells import MISSING
+from spacy_distsem.tables.cells import MISSING, unify
 from spacy_distsem.tables.names import fold
 from spacy_distsem.tables.reading import TableSource, read_table
 from spacy_distsem.tables.table import Table
@@ -98,7 +98,9 @@ def _entries(table: Table) -> list[tuple[Term, str]]:
     if column is not None:
         forms = table.values(name) if (name := table.find("forms")) else blank
         groups = (
-            _groups(table.labels(name)) if (name := table.find(*_CLUSTER)) else [[""]] * len(table)
+            _groups(unify(table.labels(name)))
+            if (name := table.find(*_CLUSTER))
+            else [[""]] * len(table)
         )
         rows = enumerate(zip(table.values(column), forms, groups, strict=True))
         cells = [(row, term, own, group) for row, (term, own, homes) in rows for group in homes]

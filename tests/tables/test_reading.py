@@ -7,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.tables.categories import read_categories
+from spacy_distsem.tables.cells import parse_number
 from spacy_distsem.tables.reading import is_table, read_table
 
 CLEAN = "file,year\na.txt,1690\nb.txt,1748\n"
@@ -169,10 +171,34 @@ def test_a_frequency_list_needs_no_header(save):
     assert read_table(save("dim\t12\n#tag\t4\n", "list.txt")).column("word") == ["dim", "#tag"]
 
 
-def test_labels_get_their_commonest_spelling():
+def test_labels_stay_as_typed_and_are_counted_in_one_spelling():
     typed = ["ESSAY", "essay.", "essay", "ｅssay", "S", "s", "1690", "1690.0", "1.1", "1.10", "."]
     meant = [*["essay"] * 4, "S", "s", "1690", "1690", "1.1", "1.10", "."]
-    assert read_table(pd.DataFrame({"genre": typed})).labels("genre") == meant
+    table = read_table(pd.DataFrame({"genre": typed}))
+    [cells], [note] = read_categories(table, ["genre"])
+    assert cells == meant and "'ESSAY' as 'essay'" in note
+    assert table.labels("genre") == typed
+
+
+def test_one_rule_for_missing_values():
+    typed = ["NA", "#N/A", " n/a", "#REF!", "Na", "null", "None"]
+    table = read_table(pd.DataFrame({"label": typed}))
+    meant = ["", "", "", "", "Na", "null", "None"]
+    assert table.labels("label") == read_categories(table, ["label"])[0][0] == meant
+    assert table.labels("label", keep_na=True)[:2] == typed[:2]
+
+
+@pytest.mark.parametrize(
+    ("cell", "number"),
+    [("1,25", 1.25), ("−,5", -0.5), ("1,234.5", 1234.5), ("1.234,5", 1234.5), ("12 000", 12000)],
+)
+def test_numbers_in_any_locale(cell, number):
+    assert parse_number(cell) == number
+
+
+@pytest.mark.parametrize("cell", ["inf", "1_0", "1,2,3", "A1", ""])
+def test_what_is_no_number(cell):
+    assert math.isnan(parse_number(cell))
 
 
 @pytest.mark.parametrize("rows", ["trüb;8,5\nhell;1,0\n", "a, b, c;x\nd, e, f;y\n"])

@@ -10,6 +10,7 @@ from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
 from spacy_distsem.language.pos import universal_pos
+from spacy_distsem.tables.categories import as_categories
 from spacy_distsem.tables.reading import TableSource, read_table
 from spacy_distsem.tables.table import Table
 
@@ -49,7 +50,7 @@ def _ranked(labels: Iterable[str], steepness: float) -> dict[str, float]:
 def _parts_of_speech(table: Table, notes: list[str]) -> list[str]:
     if not (column := table.find("pos", "part of speech")):
         return [""] * len(table)
-    typed = table.values(column)
+    typed = table.labels(column)
     if unknown := sorted({tag for tag in typed if tag and not universal_pos(tag)}):
         notes.append(
             f"{Path(table.name).name}: entries with an unknown part of speech apply to every part "
@@ -59,7 +60,7 @@ def _parts_of_speech(table: Table, notes: list[str]) -> list[str]:
 
 
 def _complete_rows(table: Table, words: str, labels: str, notes: list[str]) -> Iterator[int]:
-    filled = list(map(all, zip(table.values(words), table.values(labels), strict=True)))
+    filled = list(map(all, zip(table.values(words), table.labels(labels), strict=True)))
     if gaps := [table.line(row) for row, complete in enumerate(filled) if not complete]:
         notes.append(
             f"{Path(table.name).name}: left out {counted(len(gaps), 'line')} without a word or a "
@@ -80,7 +81,9 @@ def _plain_entries(table: Table, notes: list[str]) -> Iterator[Entry]:
             f"The lexicon {table.name} needs the columns word and label, or those of a USAS "
             f"lexicon. Its columns are: {', '.join(map(repr, table.columns))}."
         )
-    words, labels = table.values(word_column), table.labels(label_column)
+    words = table.values(word_column)
+    [labels], respelt = as_categories([table.labels(label_column)], Path(table.name).name)
+    notes += respelt
     pos = _parts_of_speech(table, notes)
     given: dict[tuple[str, str], list[str]] = {}
     if unnamed and table.header_line is not None:
