@@ -6,8 +6,9 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
 from pathlib import Path
+from statistics import median
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import (
     CalamineError,
@@ -18,13 +19,18 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from spacy_distsem.core.defaults import LABEL_COLUMN
 from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.wording import listed
+from spacy_distsem.tables import names
 from spacy_distsem.tables.cells import cell_text
 from spacy_distsem.tables.header import HEAD_ROWS, find_header
 from spacy_distsem.tables.table import Row
+from spacy_distsem.tables.workbook_parts import Area, address, sheet_parts
 
 MAX_CELLS = 40_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
+NO_VALUE = "(formula with no saved value)"
 
 _DIMENSION = re.compile(rb'dimension ref="(?:[A-Z]+\d+:)?([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d+)"[^>/]*><(?!/)')
@@ -32,16 +38,22 @@ _FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d+)"[^>/]*><(?!/)')
 
 @dataclass(frozen=True)
 class Sheet:
-    """The bytes of a workbook, and the name of the sheet that was read."""
+    """The bytes of a workbook, and the name of the sheet that was read.
+
+    Attributes:
+        amendable: Whether the bytes are an .xlsx or .xlsm file's, whatever its name says.
+        unsaved: The line and place of each formula whose value the file does not hold.
+    """
 
     path: Path
     data: bytes = field(repr=False)
     name: str
+    amendable: bool = False
+    unsaved: Sequence[tuple[int, int]] = field(default=(), repr=False)
 
     def values(self) -> list[list[object]]:
         """The cells with their types, counted from A1."""
-        book = CalamineWorkbook.from_filelike(io.BytesIO(self.data))
-        return _values(self.data, book, self.name)
+        return _values(self, CalamineWorkbook.from_filelike(io.BytesIO(self.data)))
 
 
 def read_sheet(
@@ -49,20 +61,29 @@ def read_sheet(
 ) -> tuple[Sheet, list[Row]]:
     """Read the sheet called `sheet`, or else the only one that looks like the table wanted."""
     try:
-        if zipfile.is_zipfile(io.BytesIO(data)):
-            _require_within_limits(path, zipfile.ZipFile(io.BytesIO(data)))
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+        if archive:
+            _require_within_limits(path, archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if sheet is None:
             sheet = _choose_sheet(path, book, expect)
         elif sheet not in book.sheet_names:
-            listed = ", ".join(map(repr, book.sheet_names))
-            raise DistsemError(f"{path} has no sheet {sheet!r}. Its sheets are: {listed}.")
-        return Sheet(path, data, sheet), list(_texts(_values(data, book, sheet)))
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+            known = ", ".join(map(repr, book.sheet_names))
+            raise DistsemError(f"{path} has no sheet {sheet!r}. Its sheets are: {known}.")
+        main, parts = sheet_parts(archive) if archive else ("", {})
+        unsaved = (
+            _unsaved_formulas(archive, main, parts[sheet]) if archive and sheet in parts else []
+        )
+        found = Sheet(path, data, sheet, sheet in parts, unsaved)
+        rows = list(_texts(_values(found, book)))
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError) as error:
         raise DistsemError(
             f"{path} is not a workbook that can be read ({error}). Open it, remove any password, "
             "and save it again as .xlsx or .csv."
         ) from None
+    if unsaved:
+        _require_values(found, rows, expect)
+    return found, rows
 
 
 def _require_within_limits(path: Path, archive: zipfile.ZipFile) -> None:
@@ -88,19 +109,75 @@ def _area(addresses: Iterable[tuple[bytes, ...]]) -> int:
     for column, row in addresses:
         columns.add(column)
         rows = max(rows, int(row))
-    numbers = (reduce(lambda n, letter: n * 26 + letter - 64, column, 0) for column in columns)
-    return rows * max(numbers, default=0)
+    return rows * max(
+        (Area.parse(f"{column.decode()}1").right + 1 for column in columns), default=0
+    )
 
 
-def _values(data: bytes, book: CalamineWorkbook, name: str) -> list[list[object]]:
-    knows_merges = b"opendocument" not in data[:100]
-    sheet = book.get_sheet_by_name(name, load_merged_cells=knows_merges)
+def _unsaved_formulas(archive: zipfile.ZipFile, main: str, part: str) -> list[tuple[int, int]]:
+    """Programs that write formulas do not work them out. They leave no value, or a 0."""
+    xml = archive.read(part)
+    p = found[1] if (found := re.search(rb"<(\w+:|)sheetData", xml)) else b""
+    if not re.search(rb"<%bf[\s>/]" % p, xml):
+        return []
+    uncalculated = re.search(rb"""fullCalcOnLoad=["'](1|true)""", archive.read(main))
+    formula = (
+        rb"""<%bc(\s[^>]*?\b|\s)r=["']([A-Z]+\d+)["']([^>]*)(?<!/)>\s*"""
+        rb"<%bf\b[^>]*?(?:/>|>[^<]*</%bf>)\s*(<%b(?:v|is)\b[^>]*>([^<]*))?" % (p, p, p, p)
+    )
+    unsaved = []
+    for cell in re.finditer(formula, xml):
+        # An empty text is a result; an empty number is not.
+        is_text = b"str" in (cell[1] + cell[3]).lower()
+        if not cell[4] or not (is_text or (cell[5] and not (uncalculated and cell[5] == b"0"))):
+            unsaved.append(Area.parse(cell[2].decode())[:2])
+    return unsaved
+
+
+def _require_values(sheet: Sheet, rows: list[Row], expect: Sequence[str]) -> None:
+    """Refuse formulas without values, unless their column is only carried along."""
+    top = next((i for i, row in enumerate(rows) if "".join(row).strip()), len(rows))
+    header = find_header(rows[top : top + HEAD_ROWS], expect) if rows[top:] else None
+    needed = set(map(names.fold, (*names.KNOWN, LABEL_COLUMN, NO_VALUE, *expect)))
+    titles = dict(enumerate(header.names)) if header else {}
+    first = top + (header.start if header else 0)
+    bottom = max((i for i, row in enumerate(rows, 1) if "".join(row).strip()), default=0)
+    # With no data beside them, the formulas are the data.
+    if cells := [
+        address(line, place)
+        for line, place in sheet.unsaved
+        if line >= first and (bottom <= first or names.fold(titles.get(place, "")) in needed)
+    ]:
+        raise DistsemError(
+            f"{sheet.path} (sheet {sheet.name}) has formulas with no saved value, in "
+            f"{listed(cells, 3)}: the program that wrote it did not work them out. Open it in "
+            "Excel or LibreOffice, recalculate (Ctrl+Shift+F9 in LibreOffice), and save it."
+        )
+
+
+def _values(source: Sheet, book: CalamineWorkbook) -> list[list[object]]:
+    knows_merges = b"opendocument" not in source.data[:100]
+    sheet = book.get_sheet_by_name(source.name, load_merged_cells=knows_merges)
     values = _cells(sheet)
+    _mark_unsaved(values, source.unsaved)
     # A label merged over several rows belongs to each of them.
     for (top, left), (bottom, right) in sheet.merged_cell_ranges if knows_merges else ():
         for row in values[top + 1 : bottom + 1] if left == right else ():
             row[left : left + 1] = values[top][left : left + 1]
     return values
+
+
+def _mark_unsaved(values: list[list[object]], unsaved: Sequence[tuple[int, int]]) -> None:
+    """Say in each such cell what it is, but not where formulas were filled down past the data."""
+    width = max((place + 1 for _, place in unsaved), default=0)
+    for row in values if unsaved else ():
+        row += [""] * (width - len(row))
+    cells = [(values[line - 1], place) for line, place in unsaved if line <= len(values)]
+    for row, place in cells:
+        row[place] = ""
+    for row, place in cells:
+        if any(cell != "" for cell in row):
+            row[place] = NO_VALUE
 
 
 def _cells(sheet: CalamineSheet, rows: int | None = None) -> list[list[object]]:
@@ -113,7 +190,7 @@ def _texts(values: list[list[object]]) -> Iterator[Row]:
 
 
 def _choose_sheet(path: Path, book: CalamineWorkbook, expect: Sequence[str]) -> str:
-    """The first sheet with most known column names; among sheets with none, the fullest."""
+    """The visible sheet that fits best. To take one of two that fit alike would lose rows."""
     visible = [
         sheet.name
         for sheet in book.sheets_metadata
@@ -126,9 +203,33 @@ def _choose_sheet(path: Path, book: CalamineWorkbook, expect: Sequence[str]) -> 
         head = list(
             _texts(_cells(book.get_sheet_by_name(name, load_merged_cells=False), HEAD_ROWS))
         )
-        if filled := sum(1 for row in head for cell in row if cell.strip()):
-            known = min(find_header(head, expect).known, 3)
-            fits[name] = (known, 0 if known else filled)
+        if any("".join(row).strip() for row in head):
+            fits[name] = _fit(head, expect)
     if not fits:
         raise DistsemError(f"{path} is empty. Give a table with at least one row.")
-    return max(fits, key=fits.__getitem__)
+    best = [name for name, fit in fits.items() if fit == max(fits.values())]
+    if len(best) > 1:
+        raise DistsemError(
+            f"{path} has {len(best)} sheets that could be the table: {', '.join(map(repr, best))}. "
+            "Put their rows on one sheet, or keep one sheet in a file. For a table of hits, "
+            f'you can also choose one: --sheet "{best[0]}"'
+        )
+    return best[0]
+
+
+def _fit(head: list[Row], expect: Sequence[str]) -> tuple[bool, ...]:
+    """The signs that a sheet is the table wanted, strongest first."""
+    header = find_header(head, expect)
+    found = set(map(names.fold, header.names if header.known else ()))
+    body = [row for row in head[header.start :] if "".join(row).strip()]
+
+    def has(*wanted: str) -> bool:
+        return not found.isdisjoint(map(names.fold, wanted))
+
+    has_contexts = has(*names.LEFT, *names.RIGHT, *names.LINE) or (
+        has(*names.PASSAGE) and header.known > 1
+    )
+    # Without a known name, short entries tell a list from a sheet of notes.
+    is_list = len(body) > 1 and median(len(max(row, key=len).split()) for row in body) <= 3
+    is_tagged = "distsem_class" in expect and has("distsem_class")
+    return bool(body), is_tagged, has(*expect), has_contexts, bool(found), bool(found) or is_list

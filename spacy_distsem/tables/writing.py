@@ -16,7 +16,7 @@ from spacy_distsem.tables.delimited_writing import (
     generated_text,
     write_delimited,
 )
-from spacy_distsem.tables.escaping import escape_formula
+from spacy_distsem.tables.escaping import escape_formula, unescape_column
 from spacy_distsem.tables.table import Table
 from spacy_distsem.tables.workbook import Sheet
 
@@ -58,10 +58,12 @@ def write_table(table: Table, added: Added, path: str | os.PathLike[str]) -> Non
     with atomic_file(path) as temporary:
         if isinstance(origin, TextFile) and (delimiter := _kept_delimiter(origin, path)):
             extend_delimited(table, origin, columns, replaced, temporary, delimiter)
-        elif isinstance(origin, Sheet) and suffix == origin.path.suffix.lower():
-            from spacy_distsem.tables.workbook_writing import extend_workbook
+        elif (
+            isinstance(origin, Sheet) and origin.amendable and suffix == origin.path.suffix.lower()
+        ):
+            from spacy_distsem.tables.workbook_amending import amend_workbook
 
-            extend_workbook(table, origin, columns, replaced, temporary)
+            amend_workbook(table, origin, columns, replaced, temporary)
         else:
             _convert(table, columns, replaced, temporary, path)
 
@@ -75,6 +77,11 @@ def with_columns(table: Table, added: Added) -> Any:
         import pandas as pd
 
         frame = table.to_frame()
+        if isinstance(table.origin, TextFile):
+            for index, place in enumerate(table.positions):
+                typed = [row[place] for row in table.rows]
+                if (meant := unescape_column(typed)) is not typed:
+                    frame.isetitem(index, pd.array(list(meant), dtype=frame.dtypes.iloc[index]))
         for name in columns.keys() & table.columns:
             frame[name] = pd.Series(list(columns.pop(name)))
         return pd.concat([frame, pd.DataFrame(columns, index=frame.index)], axis="columns")
@@ -87,20 +94,27 @@ def with_columns(table: Table, added: Added) -> Any:
 def write_frame(frame: "pd.DataFrame", path: str | os.PathLike[str]) -> None:
     """Write a table that we generated, without its index, in the format of `path`'s extension."""
     rows = zip(*_frame_columns(frame), strict=True)
-    write_rows([str(name) for name in frame.columns], rows, path)
+    write_rows([str(name) for name in frame.columns], rows, path, typed=True)
 
 
 def write_rows(
-    columns: Sequence[str], rows: Iterable[Sequence[object]], path: str | os.PathLike[str]
+    columns: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    path: str | os.PathLike[str],
+    *,
+    typed: bool = False,
 ) -> None:
-    """Write generated rows as they come. In a spreadsheet each is one row, and text stays text."""
+    """Write generated rows as they come. In a spreadsheet each is one row, and text stays text.
+
+    Unless the values are `typed`, a workbook stores a column such as `"1850"` as numbers.
+    """
     path = Path(path)
     check_output(path)
     with atomic_file(path) as temporary:
         if path.suffix.lower() == ".xlsx":
             from spacy_distsem.tables.workbook_writing import write_workbook
 
-            write_workbook(columns, rows, temporary)
+            write_workbook(columns, rows, temporary, typed=typed)
         else:
             texts = (map(generated_text, row) for row in chain([columns], rows))
             write_delimited(texts, temporary, delimiter_for(path))
@@ -156,8 +170,11 @@ def _convert(
 ) -> None:
     """Write the table in a format other than its own."""
     to_workbook = path.suffix.lower() == ".xlsx"
+    from_text = isinstance(table.origin, TextFile)
     own = _own_columns(table)
-    if not to_workbook and not isinstance(table.origin, TextFile):
+    if to_workbook and from_text:
+        own = list(map(unescape_column, own))
+    elif not to_workbook and not from_text:
         # What was text in a workbook or a frame must not become a formula.
         own = [
             [escape_formula(cell) if isinstance(cell, str) else cell_text(cell) for cell in cells]
@@ -173,12 +190,13 @@ def _convert(
     if to_workbook:
         from spacy_distsem.tables.workbook_writing import write_workbook
 
-        write_workbook(list(titles.values()), rows, temporary)
+        write_workbook(list(titles.values()), rows, temporary, typed=not from_text)
     else:
-        write_delimited(chain([titles.values()], rows), temporary, delimiter_for(path))
+        header = map(escape_formula, titles.values())
+        write_delimited(chain([header], rows), temporary, delimiter_for(path))
 
 
-def _own_columns(table: Table) -> Sequence[Sequence[object]]:
+def _own_columns(table: Table) -> Sequence[Sequence[Any]]:
     """The user's cells, with the types that they came with."""
     if isinstance(table.origin, TextFile):
         return [[row[place] for row in table.rows] for place in table.positions]

@@ -2,6 +2,7 @@ import csv
 import io
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
@@ -125,3 +126,40 @@ def test_an_unquoted_tab_file_keeps_every_line(tmp_path_factory, rows):
     content = "\n".join(lines).encode()
     written = tagged(tmp_path_factory.getbasetemp(), content, {"c": ["c"] * len(rows)}, ".txt")
     assert written.decode().split("\n") == [f"{line}\tc" for line in lines]
+
+
+COLUMNS = ["left", "node", "-year", "id"]
+ROWS = [("- so", "=a", "-350", "007"), ("'--and", "12", "1850", "12"), ("@b", "c", "n.d.", "3")]
+
+
+@pytest.mark.parametrize("second", ["csv", "tsv", "xlsx"])
+@pytest.mark.parametrize("first", ["csv", "tsv", "xlsx", "frame"])
+def test_an_escape_never_becomes_data(tmp_path, first, second):
+    source, output = tmp_path / f"a.{first}", tmp_path / f"b.{second}"
+    if first == "frame":
+        source = pd.DataFrame(ROWS, columns=COLUMNS)
+    else:
+        write_rows(COLUMNS, ROWS, source)
+    write_table(read_table(source), {"c": ["-x", "y", "z"]}, output)
+    for table in read_table(source), read_table(output):
+        frame = with_columns(table, {})
+        assert list(frame[COLUMNS].itertuples(index=False, name=None)) == ROWS
+    if second == "xlsx":
+        year = "-350" if first == "frame" else -350
+        _, one, two, _ = openpyxl.load_workbook(output).active.values
+        assert (one, two[:2], two[3]) == (("- so", "=a", year, "007", "-x"), ROWS[1][:2], "12")
+    else:
+        lines = output.read_text("utf-8-sig").replace("\t", ",").splitlines()
+        assert lines[:2] == ["left,node,'-year,id,c", "'- so,'=a,-350,007,'-x"]
+
+
+def test_an_authors_apostrophe_is_not_taken_for_an_escape(tmp_path):
+    (source := tmp_path / "in.csv").write_text("left,node,year\n'--and,dim,'-350\n- so,old,-20\n")
+    frame = with_columns(read_table(source), {})
+    assert (list(frame["left"]), list(frame["year"])) == (["'--and", "- so"], ["-350", "-20"])
+
+
+def test_only_a_whole_number_goes_without_an_escape():
+    numbers, formulas = ["-350", "-0,5", "+1.5e-3"], ["-1+1", "-3-A1", "=1", "-", "-inf"]
+    assert list(map(escape_formula, numbers)) == numbers
+    assert list(map(escape_formula, formulas)) == ["'" + text for text in formulas]
