@@ -22,7 +22,8 @@ def unescape_column(cells: Sequence[str]) -> Sequence[str]:
 
     In a concordancer's export, the apostrophe of `'--and then` is the author's.
     """
-    marked = set(filter(_FORMULA.match, cells))
-    if not marked or any(cell[0] != "'" and escape_formula(cell) != cell for cell in marked):
+    if not any(map(_FORMULA.match, [cell for cell in cells if cell[:1] == "'"])):
+        return cells
+    if any(cell[:1] != "'" and escape_formula(cell) != cell for cell in set(cells)):
         return cells
     return list(map(unescape_formula, cells))

@@ -143,11 +143,13 @@ def _require_header(table: Table, area: Area, lines: list[int], names: list[str]
         )
 
 
-def _split(xml: str) -> tuple[str, str, str, str]:
+def _split(xml: str) -> tuple[str, Iterator[re.Match[str]], str, str]:
     """What comes before a sheet's rows, the rows, what follows, and their namespace prefix."""
     start = next(_SHEET_DATA.finditer(xml))
-    end = xml.rindex(f"</{start[1]}sheetData")
-    return xml[: start.end()], xml[start.end() : end], xml[end:], start[1]
+    prefix = start[1]
+    end = xml.rindex(f"</{prefix}sheetData")
+    row = re.compile(rf"<{prefix}row\b([^>]*?)(?:/>|>(.*?)</{prefix}row>)", re.DOTALL)
+    return xml[: start.end()], row.finditer(xml, start.end(), end), xml[end:], prefix
 
 
 def _with_dimension(xml: str, header: int, right: int) -> str:
@@ -161,7 +163,7 @@ def _with_dimension(xml: str, header: int, right: int) -> str:
 
 def _amended(
     before: str,
-    rows: str,
+    rows: Iterable[re.Match[str]],
     after: str,
     prefix: str,
     new_rows: Iterator[tuple[int, Cells]],
@@ -171,7 +173,7 @@ def _amended(
     yield before
     number = 0
     pending = next(new_rows, None)
-    for row in re.finditer(rf"<{prefix}row\b([^>]*?)(?:/>|>(.*?)</{prefix}row>)", rows, re.DOTALL):
+    for row in rows:
         attributes, content = row[1], row[2] or ""
         stated = _ROW_NUMBER.search(attributes)
         number = int(stated[1]) if stated else number + 1
