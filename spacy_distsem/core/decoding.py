@@ -1,7 +1,8 @@
 """Bytes to text, in the encodings that users really save in."""
 
 import codecs
-import re
+import logging
+from collections import defaultdict
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -9,30 +10,44 @@ from charset_normalizer import from_bytes
 from spacy_distsem.core.errors import DistsemError
 
 _REMEDY = "Save it as UTF-8, or name its encoding with --encoding."
-# Any bytes pass for Windows-1252. These betray Cyrillic, Greek, Japanese, damaged UTF-8, or
-# Mac Roman, whose accents would be such as "cafŽ" and "na•ve".
-_NOT_WESTERN = re.compile(
-    rb"[\xc0-\xff]{4}|(?:[\x81-\x83].){4}|\xc3[\xa0-\xbf]|\xe2\x80"
-    rb"|[a-z](?:[\x88\x8a\x8c\x8e\x9f]|\x95[a-z])"
-)
+# The library's measure of gibberish. Western text in Windows-1252 stays below this.
+_MOST_CHAOS = 0.1
+_MOST_NOTICES_A_FOLDER = 3
+_noticed: defaultdict[Path, set[str]] = defaultdict(set)
 
 
 def detect_encoding(data: bytes, name: object) -> str:
     """Tell UTF-8, UTF-16 and Windows-1252 apart. `name` is the file's, for messages."""
-    # No threshold: logic and phonetics look like noise to the library, yet are text.
+    # No threshold: logic and phonetics look like noise to the library, yet are valid Unicode.
     matches = from_bytes(
         data,
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         threshold=float("inf"),
         preemptive_behaviour=False,
     )
-    for encoding in ("utf_8", "utf_16", "cp1252"):
-        for match in matches:
-            if encoding in match.could_be_from_charset and "\0" not in str(match):
-                if encoding == "cp1252" and _NOT_WESTERN.search(data):
-                    break
-                return "utf_8_sig" if encoding == "utf_8" and match.bom else encoding
+    fits = {e: match for match in matches for e in match.could_be_from_charset}
+    fits = {e: match for e, match in fits.items() if "\0" not in str(match)}
+    if "utf_8" in fits:
+        return "utf_8_sig" if fits["utf_8"].bom else "utf_8"
+    if "utf_16" in fits:
+        return "utf_16"
+    if (western := fits.get("cp1252")) and western.chaos < _MOST_CHAOS:
+        _notice(Path(str(name)), str(western))
+        return "cp1252"
     raise DistsemError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {_REMEDY}")
+
+
+def _notice(path: Path, text: str) -> None:
+    """Show what the guess gave: a few accents in any one-byte encoding pass for Windows-1252."""
+    named = _noticed[path.parent]
+    if path.name not in named and len(named) < _MOST_NOTICES_A_FOLDER:
+        named.add(path.name)
+        at = next((n for n, character in enumerate(text) if not character.isascii()), 0)
+        logging.getLogger(__name__).warning(
+            "%s was read as Windows-1252, which gives %r. If that is garbled, use --encoding.",
+            path,
+            " ".join(text[max(at - 15, 0) : at + 15].split()),
+        )
 
 
 def require_encoding(encoding: str) -> None:

@@ -1,23 +1,28 @@
 """Find each row's node and contexts, whatever concordancer made the table."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from statistics import mean
 
 from spacy_distsem.core.errors import DistsemError, require_at_least
+from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.tables import names
-from spacy_distsem.tables.cells import MISSING
+from spacy_distsem.tables.cells import MISSING, is_number, tidy
 from spacy_distsem.tables.markup import (
+    mark_nodes,
     split_marked_line,
     split_punctuation,
     split_tags,
     strip_markup,
     strip_tags,
 )
+from spacy_distsem.tables.places import UNSPACED, overlapping, read_index, sample_of, spans_of
 from spacy_distsem.tables.table import Table
 
 Lines = tuple[list[str], list[str], list[str]]
-_NO_LEMMA = MISSING | {"<unknown>", "_", "-", "--", "?"}
+_NO_LEMMA = frozenset(("<unknown>", "_", "-", "--", "?"))
+_SLOT = re.compile(r"([lr])([1-9]\d?)")
 
 
 @dataclass(frozen=True)
@@ -71,56 +76,133 @@ def read_concordance(
     AntConc 3. `word` is the node of a table of sentences, and `forms` its other spellings.
     """
     require_at_least(1, node_words=node_words)
-    left_column = left_column or table.find(*names.LEFT)
-    right_column = right_column or table.find(*names.RIGHT)
-    hit_column = _hit_column(table, has_context=bool(left_column or right_column))
-    word_column = word_column or _word_column(table)
-    left, right = _text(table, left_column), _text(table, right_column)
+    doubts: list[str] = []
+    named = bool(left_column or right_column)
+    lemmas = _lemmas(table)
+    left, right = _sides(table, left_column, right_column)
+    if word and (word_column or (any(left) and any(right))):
+        doubts.append(f"--word {word} was not used, since each row has a node of its own.")
+    elif word:
+        sought: Sequence[Collection[str]] = [{word, *forms}] * len(table)
+        if not (column := _passage_column(table, sought, None, least=0)):
+            raise DistsemError(
+                f"No column of {table.name} has {word!r} in running text. Check the spelling of "
+                "--word."
+            )
+        lines = _around(table, sought, _hits(table, column, [], [], 1), doubts, exact=bool(forms))
+        return Concordance(*lines, _parts_of_speech(table, ""), [word] * len(table), doubts)
 
-    left, node, right = _split_cells(
-        table, word_column, (left, _text(table, word_column), right), node_words
-    )
+    word_column = word_column or _word_column(table)
+    left, node, right = _hits(table, word_column, left, right, node_words)
     node, pos = split_tags(node)
     if pos is not None:
         left, right = strip_tags(left), strip_tags(right)
-    elif hit_column and table.position(hit_column) != table.position(word_column):
-        hits = _split_cells(table, hit_column, (left, _text(table, hit_column), right), node_words)
-        left, right = _contexts_around(node, hits)
-    _move_punctuation(left, node, right)
-    pos = _parts_of_speech(table, word_column) or pos
-    return Concordance(left, node, right, pos, _lemmas(table))
+    _move_punctuation(left, node, right, to_letters=_is_padded(table, word_column))
+
+    column = _node_column(table) or table.find(names.NODE_AND_RIGHT, *names.MATCH)
+    has_sides = named or (any(left) and any(right))
+    sought = [(each,) for each in node]
+    if not has_sides and (passage := _passage_column(table, sought, word_column)):
+        left, _, right = _around(table, sought, _hits(table, passage, [], [], 1), doubts)
+    elif column and table.position(column) != table.position(word_column) and pos is None:
+        hits = _hits(table, column, *_sides(table, left_column, right_column), node_words)
+        left, _, right = _around(table, sought, hits, doubts)
+    elif not (any(left) or any(right)):
+        left, right = _neighbours(table, word_column, doubts) or (left, right)
+    if lemmas and pos is None:
+        _narrow_to_lemmas(table, (left, node, right), lemmas, doubts)
+    return Concordance(
+        left, node, right, _parts_of_speech(table, word_column) or pos, lemmas, doubts
+    )
 
 
 def _lemmas(table: Table) -> list[str] | None:
     """A mark for no lemma would make one word of all the rows that have it."""
     if not (column := table.find(*names.LEMMA)):
         return None
-    return ["" if lemma in _NO_LEMMA else lemma for lemma in table.values(column)]
+    return ["" if lemma in _NO_LEMMA else lemma for lemma in table.labels(column)]
 
 
-def _text(table: Table, column: str | None) -> list[str]:
-    return strip_markup(table.values(column)) if column else [""] * len(table)
+def _sides(table: Table, left: str | None, right: str | None) -> tuple[list[str], list[str]]:
+    """The contexts, from two columns or from a column for each word: `L2 L1` and `R1 R2`."""
+    columns = [left or table.find(*names.LEFT)], [right or table.find(*names.RIGHT)]
+    slots = {(m[1], int(m[2])): c for c in table.columns if (m := _SLOT.fullmatch(names.fold(c)))}
+    # `L1` alone is a learner's first language.
+    if columns == ([None], [None]) and (table.find("r0") or {("l", 1), ("r", 1)} <= set(slots)):
+        before, after = ([slots[key] for key in sorted(slots) if key[0] == side] for side in "lr")
+        columns = [*before[::-1]], [*after]
+
+    def joined(side: list[str | None]) -> list[str]:
+        parts = [strip_markup(table.labels(column)) for column in side if column]
+        if len(parts) < 2:
+            return parts[0] if parts else [""] * len(table)
+        return [" ".join(filter(None, words)) for words in zip(*parts, strict=True)]
+
+    return joined(columns[0]), joined(columns[1])
 
 
-def _hit_column(table: Table, *, has_context: bool) -> str | None:
-    """The column with what the query matched: the text between left and right."""
-    if has_context:
-        return _node_column(table) or table.find(names.NODE_AND_RIGHT, *names.MATCH)
-    return table.find(*names.LINE, *names.PASSAGE, *names.MATCH) or _node_column(table)
+def _samples(table: Table) -> dict[str, list[str]]:
+    """Some cells of each of the user's own columns."""
+    rows = [table.rows[row] for row in sample_of(len(table))]
+    return {
+        name: ["" if cell in MISSING else cell for cell in tidy(row[place] for row in rows)]
+        for name, place in zip(table.columns, table.positions, strict=True)
+        if rows and not name.startswith("distsem_")
+    }
+
+
+def _is_prose(cells: list[str]) -> bool:
+    """Whether most of the filled cells have three words or more."""
+    long = [x.count(" ") > 1 or len(UNSPACED.findall(x)) > 5 for x in cells if x]
+    return bool(long) and mean(long) > 0.5
+
+
+def _passage_column(
+    table: Table, sought: Sequence[Collection[str]], word_column: str | None, least: float = 0.5
+) -> str | None:
+    """The column that holds the word in running text, whatever it is called."""
+    usual = [table.find(name) for name in (*names.LINE, *names.PASSAGE, *names.MATCH)]
+    words = [sought[row] for row in sample_of(len(table))]
+    fits = {}
+    for name, cells in _samples(table).items():
+        if word_column and name == table.find(word_column):
+            continue
+        if _is_prose(cells) or (name in usual and any(" " in cell for cell in cells)):
+            pairs = zip(words, cells, strict=True)
+            share = mean(bool(spans_of(word, cell)) for word, cell in pairs)
+            # A lemma may be in few of its sentences as it is spelt: *be*, or *go*.
+            if share > least or (name in usual and least):
+                is_passage = name in usual[: -len(names.MATCH)]
+                size = sum(map(len, cells))
+                fits[name] = (is_passage and share > 0.5, round(share, 1), is_passage, size)
+    return max(fits, key=fits.__getitem__, default=None)
+
+
+def _neighbours(
+    table: Table, word_column: str, doubts: list[str]
+) -> tuple[list[str], list[str]] | None:
+    """Contexts under names that we do not know: running text on both sides of the word."""
+    at, samples = table.positions.index(table.position(word_column)), _samples(table)
+    beside = table.columns[max(at - 1, 0) : at + 2 : 2]
+    if not at or len(beside) < 2 or not all(_is_prose(samples.get(name, [])) for name in beside):
+        return None
+    doubts.append(
+        f"{beside[0]!r} and {beside[1]!r} were taken for the contexts. If they are not, name "
+        "others with --left-column and --right-column, or move them away from the words."
+    )
+    return _sides(table, *beside)
 
 
 def _node_column(table: Table) -> str | None:
     for column in filter(None, map(table.find, names.NODE)):
         # `Hit` is also what people call the column that numbers the hits.
         cells = [row[table.position(column)].strip() for row in table.rows[:20]]
-        if names.fold(column) != "hit" or not (cells and all(map(str.isdigit, cells))):
+        if names.fold(column) != "hit" or not (cells and all(map(is_number, cells))):
             return column
     return None
 
 
 def _word_column(table: Table) -> str:
-    if len(table.columns) == 1:
-        return table.columns[0]
     if column := _node_column(table) or table.find(names.NODE_AND_RIGHT, names.LINE[0]):
         return column
     for group in (names.WORD, names.WORD_OF_POS):
@@ -132,25 +214,56 @@ def _word_column(table: Table) -> str:
             )
         if found:
             return found[0]
-    counted = names.COUNTED if table.find(*names.FREQUENCY) and table.find("rank") else ()
-    if column := table.find(*counted, *names.MATCH, *names.LEMMA, *names.LINE):
+    samples = _samples(table)
+    for name, cells in samples.items():
+        if _is_prose(cells) and "<<<" in "".join(mark_nodes(cells)):
+            return name
+    ranked = names.COUNTED if table.find(*names.FREQUENCY) and table.find("rank") else ()
+    if column := table.find(*ranked, *names.MATCH, *names.LEMMA):
+        return column
+    sentences = [name for name, cells in samples.items() if _are_sentences(cells)]
+    if len(table.columns) == 1 and not sentences:
+        return table.columns[0]
+    if not sentences and (column := table.find(*names.LINE)):
         return column
     raise DistsemError(
         f"Cannot tell which column of {table.name} holds the words. Its columns are: "
         f"{', '.join(map(repr, table.columns))}. Name it with --word-column, or give "
-        "the table a header row that calls it 'node'."
+        "the table a header row that calls it 'node'. If the rows are sentences about one word, "
+        "name that word with --word."
     )
 
 
-def _split_cells(table: Table, column: str, lines: Lines, node_words: int) -> Lines:
-    """Take the node out of a column that holds context too."""
-    left, cells, _ = lines
+def _are_sentences(cells: list[str]) -> bool:
+    """Whether a column is too wordy for a list of words or idioms."""
+    long = [x.count(" ") > 5 or (" " in x and x[-1] in ".!?") or x[-1] == "。" for x in cells if x]
+    return bool(long) and mean(long) > 0.5
+
+
+def _is_padded(table: Table, column: str) -> bool:
+    """Whether hits run up to the next word, with any brackets and digits, as AntConc's do."""
+    cells = [row[table.position(column)] for row in table.rows[:100]]
+    padded = sum(cell.endswith(" ") for cell in cells) > len(cells) / 2
+    return padded or names.fold(column) in ("hit", "r0")
+
+
+def _hits(table: Table, column: str, left: list[str], right: list[str], node_words: int) -> Lines:
+    """A column's nodes between their contexts. Its cells may hold some of the context too."""
+    blank = [""] * len(table)
+    cells = table.values(column)
+    left, right = left or blank.copy(), right or blank.copy()
+    cells = strip_markup(mark_nodes(cells))
     if names.fold(column) == names.fold(names.NODE_AND_RIGHT):
         words = [cell.split(" ", node_words) for cell in cells]
         nodes = [" ".join(parts[:node_words]) for parts in words]
         return left, nodes, ["".join(parts[node_words:]) for parts in words]
+    if names.fold(column) == "r0" and table.find("hit size"):
+        for row, size in enumerate(table.numbers("hit size")):
+            if size > 1:
+                both = _join(cells[row], right[row]).split(" ")
+                cells[row], right[row] = " ".join(both[: int(size)]), " ".join(both[int(size) :])
     if not any("<<<" in cell for cell in cells[:100]):
-        return lines
+        return left, cells, right
     parts = []
     for row, cell in enumerate(cells):
         if (split := split_marked_line(cell)) is None:
@@ -159,61 +272,104 @@ def _split_cells(table: Table, column: str, lines: Lines, node_words: int) -> Li
                 "Mark it like <<< this >>>."
             )
         parts.append(split)
-    return [p[0] for p in parts], [p[1] for p in parts], [p[2] for p in parts]
+    return (
+        [_join(outer, part[0]) for outer, part in zip(left, parts, strict=True)],
+        [part[1] for part in parts],
+        [_join(part[2], outer) for outer, part in zip(right, parts, strict=True)],
+    )
 
 
-def _contexts_around(words: list[str], hits: Lines) -> tuple[list[str], list[str]]:
-    """Move the rest of each hit into the contexts: `hot` in `quite a hot shot` keeps the others."""
-    lefts, rights = [], []
-    for word, left, hit, right in zip(words, *hits, strict=True):
-        if span := _locate(word, hit):
-            left, right = f"{left} {hit[: span[0]]}".strip(), f"{hit[span[1] :]} {right}".strip()
-        elif span := _locate(word, right):
-            left, right = f"{left} {hit} {right[: span[0]]}".strip(), right[span[1] :].strip()
-        elif " " in hit and not (left or right):
-            # The word's place is unknown, as with `run` in `She ran.`, but its company is not.
-            left = hit
-        lefts.append(left)
-        rights.append(right)
-    return lefts, rights
+def _around(
+    table: Table,
+    sought: Sequence[Collection[str]],
+    hits: Lines,
+    doubts: list[str],
+    *,
+    exact: bool = False,
+) -> Lines:
+    """Cut each hit at its word: `hot` in `quite a hot shot` has the others for context."""
+    spans = [spans_of(each, hit, exact=exact) for each, hit in zip(sought, hits[1], strict=True)]
+    # The index also tells `runs` from a `run` in the same sentence.
+    index = read_index(table, hits[1], spans)
+    lines: Lines = [], [], []
+    several, lacking = [], []
+    for row, (left, hit, right) in enumerate(zip(*hits, strict=True)):
+        found, place = spans[row], index(row) if index else None
+        if place and (landed := overlapping(found, place)):
+            found = [landed]
+        elif place and (not found or spans_of(sought[row], hit[slice(*place)])):
+            found = [place]
+        elif len(found) > 1 or place:
+            several.append(row)
+        if not found and (found := spans_of(sought[row], right)):
+            left, hit, right = _join(left, hit), right, ""
+        if found:
+            start, end = found[0]
+            parts = _join(left, hit[:start]), hit[start:end], _join(hit[end:], right)
+        else:
+            lacking += [row] * bool(hit and any(sought[row]))
+            # The word's place is unknown, as with `go` in `She went.`, but its company is not.
+            parts = (left if left or right or " " not in hit else hit), "", right
+        for cells, part in zip(lines, parts, strict=True):
+            cells.append(part)
+    doubts += _about(
+        table,
+        several,
+        "more than one word could be meant, and the first was taken. Add a column `index` with "
+        "the word's number, or mark it like <<< this >>>",
+    )
+    doubts += _about(table, lacking, "the word was not found in the text")
+    return lines
 
 
-_WORD_END = re.compile(r"\w*")
+def _narrow_to_lemmas(table: Table, lines: Lines, lemmas: list[str], doubts: list[str]) -> None:
+    """Beside a node of several words, a lemma of one word says which word is meant."""
+    left, node, right = lines
+    lacking = []
+    for row, lemma in enumerate(lemmas):
+        if " " not in node[row] or not re.fullmatch(r"[^\s_+]+", lemma):
+            continue
+        if names.fold(lemma) == names.fold(node[row]):
+            continue
+        inside = spans_of([lemma], node[row])
+        if found := inside or spans_of([lemma], right[row]):
+            shift = len(left[row]) + 1 + (0 if inside else len(node[row]) + 1)
+            start, end = found[0][0] + shift, found[0][1] + shift
+        elif found := spans_of([lemma], left[row]):
+            start, end = found[-1]
+        else:
+            node[row] = lemma
+            lacking.append(row)
+            continue
+        text = f"{left[row]} {node[row]} {right[row]}"
+        left[row], node[row], right[row] = text[:start].strip(), text[start:end], text[end:].strip()
+    doubts += _about(table, lacking, "no form of the lemma was found, so it stands for the node")
 
 
-def _locate(word: str, text: str) -> tuple[int, int] | None:
-    """The span of `word` in `text`; failing that, of a form that starts with it."""
-    word, lowered = word.lower(), text.lower()
-    if not word or len(lowered) != len(text):
-        return None
-    inflected = None
-    start = lowered.find(word)
-    while start >= 0:
-        end = start + len(word)
-        if not lowered[start - 1 : start].isalnum():
-            ending = _WORD_END.match(lowered, end)
-            if ending is None or not ending[0]:
-                return start, end
-            if inflected is None and len(ending[0]) <= 3:
-                inflected = (start, ending.end())
-        start = lowered.find(word, end)
-    return inflected
+def _about(table: Table, rows: list[int], what: str) -> list[str]:
+    lines = listed(map(table.line, rows))
+    return [f"In {counted(len(rows), 'row')} (line {lines}), {what}."] if rows else []
 
 
-def _move_punctuation(left: list[str], node: list[str], right: list[str]) -> None:
+def _join(first: str, second: str) -> str:
+    return f"{first} {second}".strip() if first and second else (first or second).strip()
+
+
+def _move_punctuation(
+    left: list[str], node: list[str], right: list[str], *, to_letters: bool
+) -> None:
     """Hand the punctuation that a hit carries over to its contexts."""
-    splits = {word: split for word in set(node) if (split := split_punctuation(word))[1] != word}
-    if splits:
+    splits = {word: split_punctuation(word, to_letters=to_letters) for word in set(node)}
+    if splits := {word: split for word, split in splits.items() if split[1] != word}:
         for row, word in enumerate(node):
             if word in splits:
                 before, node[row], after = splits[word]
-                left[row] = f"{left[row]} {before}".strip()
-                right[row] = f"{after} {right[row]}".strip()
+                left[row], right[row] = _join(left[row], before), _join(after, right[row])
 
 
 def _parts_of_speech(table: Table, word_column: str) -> list[str] | None:
     if column := table.find(*names.POS):
-        return table.values(column)
+        return table.labels(column)
     if pos := names.WORD_OF_POS.get(names.fold(word_column)):
         return [pos] * len(table)
     if column := table.find(names.TAGGED_NODE):

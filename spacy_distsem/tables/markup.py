@@ -2,14 +2,19 @@
 
 import html
 import re
+import unicodedata
 
 _ELEMENTS = "s|p|g|u|doc|text|i|b|em|strong|span|mark|coll|hi|br"
 _MARKUP = re.compile(rf"""(?<!<)</?(?:{_ELEMENTS})(?: [\w:]+=(?:"[^"<]*"|[^\s<>"]*))* ?/?>""")
 _INLINE = re.compile(r"</?(?:i|b|em|strong|span|mark|hi)\b")
+_EMPHASIS = re.compile(
+    r"<(b|m|em|hi|kw|mark|strong|head|node|target)>([^<]+)</\1>|\*\*([^*]+)\*\*|\[\[([^][]+)]]"
+)
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{2,6}|#x[0-9A-Fa-f]{2,5});")
 _TAG = re.compile(r"(?<=\S)[_/]([A-Z][A-Z0-9$+*@%-]{1,9}|[.,:;!?])(?:/\S+)?(?= |$)")
 _OPENING = "\"'“‘„«‹([{¿¡—–…*,;:"
-_CLOSING = "\"'”’»›)]},;:!?.—–…*"
+_CLOSING = "\"'”’»›)]},;:!?.—–…*。，、；：！？）」』"
+_TAILS = {False: re.compile(r"[,;:] |[(\[“‘«—]| \W"), True: re.compile(r"(?!-\d|\+)\W")}
 _CLITIC = re.compile(r"['’](?:s|d|m|ll|re|ve|em|tis|twas|til|cause)\b(?!['’])", re.IGNORECASE)
 
 
@@ -24,6 +29,15 @@ def strip_markup(cells: list[str]) -> list[str]:
         return " ".join(text.split())
 
     return [strip(cell) if "<" in cell or "&" in cell else cell for cell in cells]
+
+
+def mark_nodes(cells: list[str]) -> list[str]:
+    """Respell `<b>node</b>` or `**node**` as `<<< node >>>`, if nearly every cell has one."""
+    sample = [_EMPHASIS.search(cell) for cell in cells[:200] if cell]
+    inside = sum(1 for found in sample if found and " " in found.string.replace(found[0], ""))
+    if not inside or inside < 0.9 * len(sample):
+        return cells
+    return [_EMPHASIS.sub(lambda m: f"<<< {m[2] or m[3] or m[4]} >>>", x, count=1) for x in cells]
 
 
 def split_marked_line(line: str) -> tuple[str, str, str] | None:
@@ -51,10 +65,19 @@ def strip_tags(cells: list[str]) -> list[str]:
     return [_TAG.sub("", cell) for cell in cells]
 
 
-def split_punctuation(node: str) -> tuple[str, str, str]:
-    """Split `"cold,` into `"`, `cold` and `,`. `'s`, `U.S.` and `colo(u)r` stay whole."""
+def split_punctuation(node: str, *, to_letters: bool = False) -> tuple[str, str, str]:
+    """Split `"cold,` into `"`, `cold` and `,`. `'s`, `U.S.` and `colo(u)r` stay whole.
+
+    Figures after punctuation go too, as in `cold (3`; with `to_letters`, also in `cold 3`.
+    """
+    if node.isalpha():
+        return "", node, ""
     start = 0 if _CLITIC.match(node) else len(node) - len(node.lstrip(_OPENING + " "))
-    word = node[start:].rstrip(_CLOSING + " ")
+    word = node[start:]
+    letters = [n for n, c in enumerate(word) if unicodedata.category(c)[0] in "LM"]
+    if letters and (tail := _TAILS[to_letters].search(word, letters[-1] + 1)):
+        word = word[: tail.start()]
+    word = word.rstrip(_CLOSING + " ")
     if not any(map(str.isalnum, word)):
         return "", node, ""
     after = node[start + len(word) :]

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 
-LEFT = ("left", "left context", "context before", "pre", "context left")
-RIGHT = ("right", "right context", "context after", "post", "context right")
-NODE = ("node", "kwic", "query item", "keyword", "node word", "hit")
-WORD = ("word", "term", "words", "terms", "word form", "token")
+LEFT = ("left", "left context", "context before", "pre", "context left", "preceding context")
+RIGHT = ("right", "right context", "context after", "post", "context right", "following context")
+NODE = ("node", "kwic", "query item", "keyword", "node word", "hit", "r0")
+WORD = ("word", "term", "words", "terms", "word form", "token", "target word")
 WORD_OF_POS = {
     **dict.fromkeys(("adjective", "adjectives"), "ADJ"),
     **dict.fromkeys(("noun", "nouns"), "NOUN"),

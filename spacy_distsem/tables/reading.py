@@ -96,9 +96,7 @@ def _peek(path: Path, encoding: str | None) -> tuple[list[Row], str]:
         data = stream.read(_PEEKED_BYTES)
     if len(data) == _PEEKED_BYTES:
         # Cut at a line end, so as not to split a character in UTF-8 or UTF-16.
-        data = (
-            data[: (data.rfind(b"\n") + 1) // 2 * 2] if b"\0" in data else data.rpartition(b"\n")[0]
-        )
+        data = data[: (data.rfind(b"\n") + 1) // 2 * 2]
     try:
         file = find_dialect(TextFile(path, data, encoding or detect_encoding(data, str(path))), ())
         rows = list(map(tuple, file.parse(islice(file.lines(), HEAD_ROWS))))

@@ -37,12 +37,18 @@ def test_binary_data_is_refused(tmp_path):
     [
         "word\nхолодный".encode("cp1251"),
         "これはペンです".encode("shift-jis"),
-        "a naïve idea".encode("mac-roman"),
-        "café".encode("mac-roman"),
-        "naïve ".encode() + "café".encode("cp1252"),
+        "μια κρύα μέρα".encode("cp1253"),
     ],
 )
 def test_other_encodings_are_not_taken_for_windows_1252(tmp_path, data):
     (tmp_path / "file").write_bytes(data)
     with pytest.raises(DistsemError, match="--encoding"):
         read_text(tmp_path / "file")
+
+
+def test_a_guess_that_may_be_wrong_is_shown_once(tmp_path, caplog):
+    (tmp_path / "file").write_bytes("a naïve idea".encode("mac-roman"))
+    for encoding in (None, None, "mac-roman"):
+        read_text(tmp_path / "file", encoding)
+    [notice] = caplog.messages
+    assert "'a na•ve idea'" in notice and "--encoding" in notice
