@@ -13,7 +13,7 @@ from common import argument_parser, run_command, timed
 import spacy_distsem
 from spacy_distsem.corpus.corpus import encode
 from spacy_distsem.corpus.sources import open_corpus
-from spacy_distsem.language.tokens import tokenizer_for
+from spacy_distsem.language.language import language_for
 
 ENTRY_POINT_COST = (
     "import spacy, time; start = time.perf_counter(); import spacy_distsem.pipeline.factories; "
@@ -32,8 +32,8 @@ def start_up():
 def tokenising(path):
     shards = list(open_corpus(path).map_documents(list, processes=1))
     documents = [document for shard in shards for document in shard]
-    tokenizer_for.cache_clear()
-    tokenizer_for("en")
+    language_for.cache_clear()
+    language_for("en").tokenize("")
     batches, ours = timed(lambda: [encode(batch, "en") for batch in shards])
     tokenizer = spacy.blank("en").tokenizer
     docs, theirs = timed(lambda: [tokenizer(document.text) for document in documents])

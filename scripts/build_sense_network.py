@@ -17,7 +17,7 @@ from spacy_distsem.core.defaults import ENCODER
 from spacy_distsem.corpus.corpus import encode
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.uses import Uses, uses_at
-from spacy_distsem.vectors.contexts import encoder_vectors
+from spacy_distsem.vectors.uses import encoder_vectors
 from spacy_distsem.word_senses.reader import NETWORK, load_sense_encoder
 
 HIDDEN = 256

@@ -18,13 +18,11 @@ from sklearn.neural_network import MLPClassifier
 from spacy_distsem.core.coded import Coded
 from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
 from spacy_distsem.language.english.tagger import (
-    OFFSETS,
-    TAG_COLUMNS,
     feature_matrix,
     token_features,
 )
 from spacy_distsem.language.english.wordnet import FOLDER
-from spacy_distsem.language.pos import UNIVERSAL_TAGS, universal_pos
+from spacy_distsem.language.pos import TAG_COLUMNS, TAGGER_OFFSETS, UNIVERSAL_TAGS, universal_pos
 
 FEATURES = 450
 HIDDEN = 48
@@ -49,7 +47,7 @@ def tagged_tokens() -> Iterator[tuple[str, str]]:
     """Tokens and tags, with blanks between sentences. Parts of expressions have no tag."""
     for name in semcor.fileids():
         for sentence in [] if name.startswith("brownv") else semcor.xml(name).iter("s"):
-            yield from [("", "")] * max(OFFSETS)
+            yield from [("", "")] * max(TAGGER_OFFSETS)
             for word, following in zip(sentence, [*sentence[1:], None], strict=True):
                 tag = tag_of(word, following)
                 parts = word.text.replace("``", '"').replace("''", '"').split("_")
@@ -63,14 +61,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nltk-data", type=Path, required=True)
     nltk.data.path.insert(0, str(parser.parse_args().nltk_data.resolve()))
-    words, tags = zip(*tagged_tokens(), *[("", "")] * max(OFFSETS), strict=True)
+    words, tags = zip(*tagged_tokens(), *[("", "")] * max(TAGGER_OFFSETS), strict=True)
     counts = Counter(name for word in words for name in token_features(word))
     names = [name for name, _ in counts.most_common(FEATURES)]
     tokens = Coded.of(words)
     features = feature_matrix(tokens.values, {name: column for column, name in enumerate(names)})
     targets = np.array([TAG_COLUMNS.get(tag, -1) for tag in tags])
     rows = np.flatnonzero(targets >= 0)
-    inputs = hstack([features[tokens.ids[rows + offset]] for offset in OFFSETS], format="csr")
+    inputs = hstack(
+        [features[tokens.ids[rows + offset]] for offset in TAGGER_OFFSETS], format="csr"
+    )
     targets, held_out = targets[rows], len(rows) // 20
     network = MLPClassifier((HIDDEN,), alpha=0.01, batch_size=256, random_state=0)
     classes = np.arange(len(UNIVERSAL_TAGS))
@@ -80,7 +80,9 @@ def main() -> None:
     np.savez_compressed(
         FOLDER / "tagger.npz",
         features=np.array(names),
-        hidden=network.coefs_[0].reshape(len(OFFSETS), len(names), HIDDEN).astype(np.float16),
+        hidden=network.coefs_[0]
+        .reshape(len(TAGGER_OFFSETS), len(names), HIDDEN)
+        .astype(np.float16),
         hidden_bias=network.intercepts_[0],
         output=network.coefs_[1],
         output_bias=network.intercepts_[1],

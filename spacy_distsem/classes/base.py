@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from spacy_distsem.core.coded import Coded
 from spacy_distsem.core.storage import Bundle, atomic_folder
 from spacy_distsem.corpus.uses import Uses
+from spacy_distsem.language.language import Language, language_for
 from spacy_distsem.vectors.space import Space
 
 KIND = "classes"
@@ -47,6 +48,11 @@ class Classes(ABC):
     """
 
     lang: str
+
+    @property
+    def language(self) -> Language:
+        """The object for `lang`."""
+        return language_for(self.lang)
 
     @property
     @abstractmethod

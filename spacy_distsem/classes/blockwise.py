@@ -14,9 +14,9 @@ _BLOCK_CELLS = 10_000_000
 _MOST_USES = 20_000
 
 
-def content_words(uses: Uses, lang: str) -> Mask:
+def content_words(uses: Uses) -> Mask:
     """Which uses are no stop words or numbers, for text whose parts of speech are unknown."""
-    return uses.nodes.apply(lambda node: content_word(node, "", "", lang) is not None, bool)
+    return uses.nodes.apply(lambda node: content_word(uses.language, node) is not None, bool)
 
 
 def tag_in_blocks(

@@ -2,8 +2,9 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import softmax
 
-from spacy_distsem.classes.learners import fit_blend, log_softmax
+from spacy_distsem.classes.learners import fit_blend
 from spacy_distsem.core.coded import Mask, Vectors
 
 _BINS = 10
@@ -23,7 +24,7 @@ def fit_calibration(
 
 def calibrated(chances: Vectors, clue: NDArray[np.generic], calibration: Vectors) -> Vectors:
     """The chances, each row scaled so that its greatest is calibrated. Zeros stay zero."""
-    right = np.exp(log_softmax(_signs(chances, clue) @ calibration))[:, 1:]
+    right = softmax(_signs(chances, clue) @ calibration, axis=-1)[:, 1:]
     scaled: Vectors = chances * (right / np.maximum(chances.max(axis=1, keepdims=True), 1e-9))
     return scaled
 

@@ -6,6 +6,7 @@ its network has no dropout, and it has no logit whose weights are shared by all 
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import log_softmax, softmax
 
 from spacy_distsem.core.coded import Positions, Vectors
 
@@ -17,13 +18,6 @@ _LEAST_STEPS = 100
 _BATCH = 128
 _DROPOUT = 0.3
 _LEARNING_RATE = 0.008
-
-
-def log_softmax(scores: Vectors) -> Vectors:
-    """Log probabilities over the last axis."""
-    shifted = scores - scores.max(axis=-1, keepdims=True)
-    logs: Vectors = shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
-    return logs
 
 
 def fit_ridge(dense: Vectors, sparse: csr_array, targets: Vectors) -> tuple[Vectors, Vectors]:
@@ -70,7 +64,7 @@ def fit_network(inputs: Vectors, targets: Vectors, *, seed: int) -> Network:
     for step, batch in enumerate(batches):
         seen = drop(inputs[batch])
         hidden = drop(np.maximum(seen @ weights[0] + weights[1], 0))
-        error = np.exp(log_softmax(hidden @ weights[2])) - targets[batch]
+        error = softmax(hidden @ weights[2], axis=-1) - targets[batch]
         back = error @ weights[2].T * (hidden > 0)
         rate = np.float32(_LEARNING_RATE * (1 - step / len(batches)))
         gradients = seen.T @ back, back.sum(axis=0), hidden.T @ error
@@ -85,7 +79,8 @@ def run_network(inputs: Vectors, weights: Network) -> Vectors:
     """The log probabilities of a network from `fit_network`."""
     hidden = inputs @ weights[0]
     hidden += weights[1]
-    return log_softmax(np.maximum(hidden, 0, out=hidden) @ weights[2])
+    logs: Vectors = log_softmax(np.maximum(hidden, 0, out=hidden) @ weights[2], axis=-1)
+    return logs
 
 
 def fit_blend(scores: Vectors, truth: Positions, usual: Vectors, *, pull: float = 1) -> Vectors:
@@ -96,7 +91,7 @@ def fit_blend(scores: Vectors, truth: Positions, usual: Vectors, *, pull: float 
     rows = np.arange(len(truth))
 
     def evaluate(weights: Vectors) -> tuple[float, Vectors]:
-        logs = log_softmax(scores @ weights)
+        logs = log_softmax(scores @ weights, axis=-1)
         return pull / 2 * ((weights - usual) ** 2).sum() - logs[rows, truth].sum(), np.exp(logs)
 
     weights = usual

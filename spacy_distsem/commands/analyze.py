@@ -14,6 +14,7 @@ from spacy_distsem.commands.tagged_tables import TaggedTable, map_table, open_ta
 from spacy_distsem.core.coded import Coded
 from spacy_distsem.core.defaults import (
     FIGURE_FORMAT,
+    LANG,
     MAPPED_POINTS,
     MOST_CATEGORIES,
     PERMUTATIONS,
@@ -25,6 +26,7 @@ from spacy_distsem.core.errors import DistsemError, require_at_least, require_ch
 from spacy_distsem.core.progress import track
 from spacy_distsem.core.storage import MANIFEST, RECORD_NAME, atomic_folder
 from spacy_distsem.core.wording import counted, listed
+from spacy_distsem.corpus.layers import words_of
 from spacy_distsem.reporting.analysis_figures import association_figures, map_figures
 from spacy_distsem.stats.association import association_test, cross_table
 from spacy_distsem.tables import names
@@ -38,7 +40,7 @@ from spacy_distsem.tables.categories import (
 from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.tables.writing import write_frame
 from spacy_distsem.vectors.loading import SpaceSource
-from spacy_distsem.vectors.projection import PointMap, lemma_types
+from spacy_distsem.vectors.projection import PointMap
 
 _MOST_PERMUTATIONS = 100_000
 _USUAL = ("construction", "label")
@@ -196,7 +198,7 @@ def _add_tests(
     seed: int,
 ) -> None:
     (class_column, classes), *others = cells.items()
-    words = lemma_types(tagged.rows)
+    words = words_of(tagged.rows, LANG)
     # In alphabetical order, so that the order of the rows cannot change a p-value.
     ranks = np.argsort(np.argsort(np.array(words.values, object)))[words.ids]
     findings = []

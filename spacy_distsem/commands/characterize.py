@@ -15,6 +15,7 @@ from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.reading import CorpusReader
 from spacy_distsem.corpus.sources import CorpusSource, open_corpus
 from spacy_distsem.corpus.terms import TermMatcher
+from spacy_distsem.language.language import language_for
 from spacy_distsem.terms.characterization import (
     decile_table,
     distance_table,
@@ -111,7 +112,7 @@ def characterize(
             f"No candidate has the {min_contexts} contexts of the tuning terms that are needed "
             f"({found}). Give larger candidates, or commoner tuning terms."
         )
-    if lang != "en" and reference.synsets is None:
+    if not language_for(lang).wordnet and reference.synsets is None:
         doubts.append(
             f"Polysemy is left out, for want of a wordnet for {lang!r}. Give one with --wordnet, "
             "or run: python -m nltk.downloader omw-1.4"

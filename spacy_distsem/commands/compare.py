@@ -31,6 +31,7 @@ from spacy_distsem.corpus.reading import CorpusReader
 from spacy_distsem.corpus.terms import Term, TermMatcher
 from spacy_distsem.corpus.uses import context_sample
 from spacy_distsem.language.keys import word_key
+from spacy_distsem.language.language import language_for
 from spacy_distsem.tables import writing
 from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.terms.lists import TermsSource, read_terms
@@ -171,7 +172,7 @@ def _commonest(reader: CorpusReader, processes: int | None) -> list[Term]:
     counts: Counter[str] = Counter()
     for part in reader.map_batches(_count_words, processes=processes):
         counts.update(part)
-    if not (words := content_words(counts, reader.lang, COMPARED_WORDS)):
+    if not (words := content_words(counts, language_for(reader.lang), COMPARED_WORDS)):
         raise DistsemError("No word is frequent enough to compare. Give more text, or --terms.")
     return [Term(word, (word,)) for word in words]
 

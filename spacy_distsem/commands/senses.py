@@ -15,9 +15,8 @@ from spacy_distsem.core.coded import Coded
 from spacy_distsem.core.defaults import LANG, SEED, SPACE
 from spacy_distsem.core.errors import DistsemError, require_at_least
 from spacy_distsem.core.wording import counted, listed
+from spacy_distsem.corpus.layers import words_of
 from spacy_distsem.corpus.uses import context_sample, uses_from_rows
-from spacy_distsem.language.english.wordnet import load_wordnet
-from spacy_distsem.language.keys import word_key
 from spacy_distsem.tables import writing
 from spacy_distsem.tables.categories import read_categories
 from spacy_distsem.tables.concordance import Concordance
@@ -172,10 +171,4 @@ def words_of_rows(table: Table, rows: Concordance, group_column: str | None, lan
         )
     if group_column:
         return Coded.of(read_categories(table, [group_column])[0][0])
-    given = zip(rows.lemma or rows.node, rows.node, strict=True)
-    words = Coded.of(lemma.strip() or node for lemma, node in given)
-    words = words.map(lambda word: word_key(word).replace("_", " "))
-    if lang != "en":
-        return words
-    present, lemma = set(words.values), load_wordnet().lemma
-    return words.map(lambda word: lemma(word) if lemma(word) in present else word)
+    return words_of(rows, lang)

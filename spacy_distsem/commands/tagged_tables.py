@@ -87,7 +87,7 @@ def map_table(
         loaded = load_space(source)
         earlier = tagged.record.settings.get("lang") if tagged.record else None
         lang = options.pop("lang") or earlier
-        options["by"] = options["by"] or choose_unit(rows)
+        options["by"] = options["by"] or choose_unit(rows, lang or loaded.lang or LANG)
         words = rows.node if options["by"] == "word" else []
         require_usable(loaded, words, context=context_sample(rows), lang=lang)
     except DistsemError as error:

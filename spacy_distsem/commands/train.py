@@ -24,7 +24,6 @@ from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.keyed import KeyedText
 from spacy_distsem.corpus.sources import CorpusSource, open_corpus
 from spacy_distsem.corpus.terms import Term, TermMatcher
-from spacy_distsem.language.keys import normalizer
 from spacy_distsem.terms.alacarte import fit_alacarte
 from spacy_distsem.terms.lists import TermsSource, read_terms
 from spacy_distsem.training.methods import train_space
@@ -99,7 +98,6 @@ def train(
     check_settings(method, given)
     require_at_least(1, threads=threads)
     require_at_least(0, seed=seed)
-    normalizer(preset)
     reader = open_corpus(corpus, lang=lang, encoding=encoding)
     check_output(output, reader.paths, corpus, terms, folder=True)
     listed_terms = [] if terms is None else read_terms(terms, encoding=encoding)

@@ -21,8 +21,8 @@ from spacy_distsem.tables.categories import read_categories
 from spacy_distsem.tables.cells import tidy, unify
 from spacy_distsem.tables.concordance import Concordance
 from spacy_distsem.tables.table import Table
+from spacy_distsem.vectors.contexts import FOR_SENSES
 from spacy_distsem.word_senses.inventory import term_uses
-from spacy_distsem.word_senses.reader import WINDOW
 
 FEWEST_DOCUMENTS = 6
 _BLOCKS_IN_SHORTEST = 10
@@ -164,9 +164,9 @@ def _sample_batch(
     found = found.take(uses.index.to_numpy())
     first, last = found.sentence_bounds()
     uses = uses.assign(
-        left=batch.quote(np.maximum(first, found.start - WINDOW), found.start),
+        left=batch.quote(np.maximum(first, found.start - FOR_SENSES.window), found.start),
         node=found.nodes.tolist(),
-        right=batch.quote(found.end, np.minimum(last, found.end + WINDOW)),
+        right=batch.quote(found.end, np.minimum(last, found.end + FOR_SENSES.window)),
     )
     lengths = {
         (g, each.name): each.offset + len(each.text)

@@ -59,6 +59,11 @@ class Coded:
         return cls(list(numbers), ids)
 
     @classmethod
+    def blank(cls, length: int) -> "Coded":
+        """So many empty strings."""
+        return cls([""], np.zeros(length, np.int32))
+
+    @classmethod
     def concatenate(cls, parts: Iterable["Coded"]) -> "Coded":
         """Join sequences that were coded apart. `parts` may be a stream."""
         numbers = numbering()
@@ -90,6 +95,16 @@ class Coded:
         renumbered = np.cumsum(used, dtype=np.int32) - 1
         return Coded([self.values[i] for i in np.flatnonzero(used).tolist()], renumbered[ids])
 
+    def replaced(self, positions: NDArray[Any], items: "Coded") -> "Coded":
+        """The same sequence, with `items` at the given positions."""
+        ids = self.ids.copy()
+        ids[positions] = items.ids + len(self.values)
+        return Coded(self.values + items.values, ids).map(str)
+
+    def tally(self) -> dict[str, int]:
+        """How often each value occurs, by value."""
+        return dict(zip(self.values, self.counts().tolist(), strict=True))
+
     def in_order_of_appearance(self) -> "Coded":
         """The same sequence, coded as `of` would, so that its ids depend on nothing else."""
         first = np.full(len(self.values), len(self))
@@ -106,3 +121,17 @@ class Coded:
     def apply(self, function: Callable[[str], object], dtype: DTypeLike) -> NDArray[Any]:
         """An array with the function's result for each item."""
         return np.fromiter(map(function, self.values), dtype, len(self.values))[self.ids]
+
+
+def distinct_rows(first: Coded, *others: Coded | None) -> tuple[list[tuple[str, ...]], Positions]:
+    """The distinct rows of some columns, and which of them each item is. None is all ""."""
+    rows: list[tuple[str, ...]] = [(value,) for value in first.values]
+    which = first.ids.astype(np.int64)
+    for column in others:
+        if column is None:
+            rows = [(*row, "") for row in rows]
+            continue
+        width = max(len(column.values), 1)
+        codes, which = np.unique(which * width + column.ids, return_inverse=True)
+        rows = [(*rows[code // width], column.values[code % width]) for code in codes.tolist()]
+    return rows, which

@@ -33,12 +33,3 @@ def sentences_of(uses: Uses) -> tuple[Positions, Positions, Positions]:
     firsts, lasts = np.divmod(sentences, width)
     offsets = offsets_of(lasts - firsts)
     return ranges(firsts, lasts - firsts), offsets, offsets[which] - first
-
-
-def distinct_pairs(left: Coded, right: Coded | None) -> tuple[list[tuple[str, str]], Positions]:
-    """The distinct pairs of two sequences, and which of them each item is. None is all ""."""
-    if right is None:
-        return [(value, "") for value in left.values], left.ids.astype(np.int64)
-    width = max(len(right.values), 1)
-    pairs, which = np.unique(left.ids.astype(np.int64) * width + right.ids, return_inverse=True)
-    return [(left.values[p // width], right.values[p % width]) for p in pairs.tolist()], which

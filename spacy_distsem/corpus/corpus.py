@@ -9,8 +9,7 @@ import numpy as np
 from spacy_distsem.core.coded import Coded, Positions, offsets_of, run_of
 from spacy_distsem.corpus.document import Annotation, Document
 from spacy_distsem.corpus.sentences import find_sentence_starts, sentence_offsets
-from spacy_distsem.language.glued import free_words
-from spacy_distsem.language.tokens import tokenizer_for
+from spacy_distsem.language.language import Language, language_for
 
 _BATCH_CHARACTERS = 2_000_000
 
@@ -41,6 +40,11 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.tokens)
 
+    @property
+    def language(self) -> Language:
+        """The object for `lang`."""
+        return language_for(self.lang)
+
     def sentence_of(self, positions: Positions) -> Positions:
         """The sentence that holds each token."""
         return run_of(self.sentence_offsets, positions)
@@ -69,12 +73,8 @@ class Corpus:
         return quotes
 
 
-def encode(documents: Sequence[Document], lang: str, *, unglue: bool = False) -> Corpus:
-    """Tokenise documents and split their sentences, keeping any annotation that they bring.
-
-    The tokens are spaCy's, so that commands and components tag alike. What counts or searches for
-    words sets `unglue`, which also frees those in `ideas.--it` and `_good_`.
-    """
+def encode(documents: Sequence[Document], lang: str) -> Corpus:
+    """Tokenise documents and split their sentences, keeping any annotation that they bring."""
     sizes = offsets_of([len(document.text) for document in documents]) // _BATCH_CHARACTERS
     parts = []
     # Plain documents are tokenised many at a time, which matters for the rows of a table.
@@ -83,15 +83,13 @@ def encode(documents: Sequence[Document], lang: str, *, unglue: bool = False) ->
         key=lambda pair: (pair[0], pair[1].annotation is None),
     ):
         batch = [document for _, document in group]
-        parts.append(_tokenise(batch, lang, unglue) if plain else _adopt(batch, lang))
-    return concatenate(parts) if parts else _tokenise([], lang, unglue)
+        parts.append(_tokenise(batch, lang) if plain else _adopt(batch, lang))
+    return concatenate(parts) if parts else _tokenise([], lang)
 
 
-def _tokenise(documents: list[Document], lang: str, unglue: bool) -> Corpus:
+def _tokenise(documents: list[Document], lang: str) -> Corpus:
     texts = [document.text for document in documents]
-    tokens, starts = tokenizer_for(lang)("\n".join(texts))
-    if unglue:
-        tokens, starts = free_words(tokens, starts, lang)
+    tokens, starts = language_for(lang).tokenize("\n".join(texts))
     text_starts = offsets_of([len(text) + 1 for text in texts])
     document_offsets = np.searchsorted(starts, text_starts)
     starts -= np.repeat(text_starts[:-1], np.diff(document_offsets))
@@ -122,10 +120,7 @@ def _layers(parts: Sequence[Corpus] | Sequence[Annotation]) -> list[Coded | None
         if all(getattr(part, name) is None for part in parts):
             layers.append(None)
         else:
-            filled = (
-                getattr(part, name) or Coded([""], np.zeros(len(part.tokens), np.int32))
-                for part in parts
-            )
+            filled = (getattr(part, name) or Coded.blank(len(part.tokens)) for part in parts)
             layers.append(Coded.concatenate(filled))
     return layers
 

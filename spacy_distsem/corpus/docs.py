@@ -16,11 +16,12 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 
-def corpus_from_docs(docs: Sequence["Doc"]) -> tuple[Corpus, Positions]:
+def corpus_from_docs(docs: Sequence["Doc"], lang: str | None = None) -> tuple[Corpus, Positions]:
     """One or more Docs as a corpus, and each corpus token's index in its Doc.
 
     The Docs' tokens, lemmas, parts of speech and sentences are kept. Whitespace tokens are left
-    out, and a Doc without sentence boundaries is split as a file would be.
+    out, and a Doc without sentence boundaries is split as a file would be. `lang` is the language
+    of whatever will read the corpus, where that may differ from the pipeline's.
     """
     vocab = docs[0].vocab
     attributes: list[int | str] = ["ORTH", "IDX", "SPACY", "SENT_START", "LEMMA", "POS"]
@@ -51,7 +52,7 @@ def corpus_from_docs(docs: Sequence["Doc"]) -> tuple[Corpus, Positions]:
         begins = np.where(np.repeat(has_sentences, np.diff(offsets)), begins, found)
 
     corpus = Corpus(
-        vocab.lang or "xx",
+        lang or vocab.lang or "xx",
         [Document(str(number), text) for number, text in enumerate(texts)],
         tokens,
         starts,

@@ -9,7 +9,6 @@ from spacy_distsem.core.coded import Coded, Positions, number, numbering, ranges
 from spacy_distsem.core.defaults import PRESET, Preset
 from spacy_distsem.corpus.corpus import Corpus, join_offsets
 from spacy_distsem.corpus.terms import TermMatcher
-from spacy_distsem.language.keys import normalizer
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +34,9 @@ def keyed_text(
     """Normalise a corpus. Its sentences and documents keep their numbers."""
     numbers = numbering()
     dropped = numbers[""]
-    ids = number(map(normalizer(preset), corpus.tokens.values), numbers)[corpus.tokens.ids]
+    ids = number(map(corpus.language.normalizer(preset), corpus.tokens.values), numbers)[
+        corpus.tokens.ids
+    ]
     if terms is not None:
         matches = terms.find(corpus)
         ids[ranges(matches.start, matches.end - matches.start)] = dropped

@@ -206,7 +206,7 @@ def _shards(parts: Iterable[Part]) -> Iterator[list[Part]]:
 def _apply_to_batch(
     function: Callable[[Corpus], R], lang: str, parts: list[Part]
 ) -> tuple[bool, R]:
-    batch = encode(documents_of(parts), lang, unglue=True)
+    batch = encode(documents_of(parts), lang)
     return any(map(is_word, batch.tokens.values)), function(batch)
 
 

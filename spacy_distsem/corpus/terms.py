@@ -1,43 +1,40 @@
 """Term lists, and where their terms occur in a corpus."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
-from spacy_distsem.core.coded import Ids, Positions, numbering
+from spacy_distsem.core.coded import Ids, Positions, offsets_of, ranges
+from spacy_distsem.core.defaults import LANG
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.corpus.corpus import Corpus, encode
 from spacy_distsem.corpus.document import Document
-from spacy_distsem.language.keys import is_word, word_key
-
-_REGULAR_PLURALS = ((r"([^aeiou])y$", r"\1ies"), (r"(s|x|z|ch|sh)$", r"\1es"), (r"$", "s"))
-_OTHER_PLURALS = (
-    (r"(?<=\w{4})us$", "i"),
-    (r"(?<=\w{3})um$", "a"),
-    (r"(?<=[sx])is$", "es"),
-    (r"(?<=eri|men)on$", "a"),
-    (r"(?<=ul)a$", "ae"),
-    (r"(?<=\w{3})[ei]x$", "ices"),
-    (r"(?<=\w{2})o$", "oes"),
-    (r"man$", "men"),
-)
-# These look like the plurals of other words.
-_NOT_PLURALS = frozenset({"news", "his", "its", "has", "was", "does", "thus", "hers", "ours"})
+from spacy_distsem.corpus.matching import Trie, next_token, without_overlaps
+from spacy_distsem.language.keys import is_word
+from spacy_distsem.language.language import language_for
 
 
 @dataclass(frozen=True)
 class Term:
-    """A term as the user wrote it. Without `forms`, an English term also matches its plural."""
+    """A term as the user wrote it. Without `forms`, it also matches the language's inflections."""
 
     name: str
     forms: tuple[str, ...] = ()
+    lang: str = field(default=LANG, compare=False)
 
     @property
     def key(self) -> str:
         """The term's key in a space."""
-        return word_key(self.name)
+        return language_for(self.lang).key(self.name)
+
+    def spellings(self) -> list[str]:
+        """The term in all its forms."""
+        words = self.key.split("_")
+        return [self.name, *(self.forms or language_for(self.lang).inflections(words))]
 
 
 @dataclass(frozen=True)
@@ -49,40 +46,23 @@ class TermMatches:
     term: Ids
 
 
-def distinct_terms(terms: Iterable[Term | str]) -> list[Term]:
+def distinct_terms(terms: Iterable[Term | str], lang: str = LANG) -> list[Term]:
     """Each term once, in order, with the forms of all its listings."""
     if isinstance(terms, str):
         raise DistsemError(f"Terms must be a list, such as [{terms!r}], not one string.")
     distinct: dict[str, Term] = {}
     for listed in terms:
-        term = Term(listed) if isinstance(listed, str) else listed
+        term = replace(Term(listed) if isinstance(listed, str) else listed, lang=lang)
         if not is_word(term.name):
             raise DistsemError(f"The term {term.name!r} has no letter or digit. Remove it.")
         first = distinct.setdefault("_".join(_words(term.key)), term)
         forms = tuple(dict.fromkeys(first.forms + term.forms))
-        distinct["_".join(_words(term.key))] = Term(first.name, forms)
+        distinct["_".join(_words(term.key))] = replace(first, forms=forms)
     return list(distinct.values())
 
 
 def _words(key: str) -> list[str]:
     return re.split(r"[_-]+", key.strip("_-"))
-
-
-def english_plurals(term: str) -> list[str]:
-    """A term's possible plurals: `singular terms`, `stimuli`, `parts of speech`."""
-    words = term.lower().replace("_", " ").split()
-    heads = [len(words) - 1, *([words.index("of") - 1] if "of" in words[1:] else [])]
-    plurals = []
-    for head in heads:
-        word = words[head]
-        if len(word) < 3 or not word[-1].isalpha():
-            continue
-        regular = next(rule for rule in _REGULAR_PLURALS if re.search(rule[0], word))
-        for pattern, ending in (regular, *_OTHER_PLURALS):
-            plural = re.sub(pattern, ending, word, count=1)
-            if plural != word and plural not in _NOT_PLURALS:
-                plurals.append(" ".join([*words[:head], plural, *words[head + 1 :]]))
-    return plurals
 
 
 class TermMatcher:
@@ -92,81 +72,66 @@ class TermMatcher:
     """
 
     def __init__(self, terms: Iterable[Term | str], lang: str) -> None:
-        self.terms = distinct_terms(terms)
-        spellings = [(term.name, number) for number, term in enumerate(self.terms)]
-        for number, term in enumerate(self.terms):
-            spellings += [(form, number) for form in term.forms]
-        for number, term in enumerate(self.terms):
-            if lang == "en" and not term.forms:
-                spellings += [(plural, number) for plural in english_plurals(term.name)]
-        self._build_trie(spellings, lang)
+        self.terms, self.language = distinct_terms(terms, lang), language_for(lang)
+        numbered = list(enumerate(self.terms))
+        names = self._split([(term.name, number) for number, term in numbered])
+        forms = self._split([(form, number) for number, term in numbered for form in term.forms])
+        spellings = [(tuple(f"={word}" for word in words), term) for words, term in names + forms]
+        spellings += [
+            (slots, term)
+            for words, term in names
+            if not self.terms[term].forms
+            for slots in self.language.noun_spellings(words)
+        ]
+        self._trie = Trie(slots for slots, _ in spellings)
+        self._owners = np.array([term for _, term in spellings], np.int32)
+        self._filled_by = self._trie.filled_by(self.language)
 
-    def _build_trie(self, spellings: list[tuple[str, int]], lang: str) -> None:
+    def _split(self, written: list[tuple[str, int]]) -> list[tuple[list[str], int]]:
+        """The keys of each text's words, in every way that a corpus might tokenise it."""
+        key = self.language.key
         variants = [
             (variant, term)
-            for spelling, term in spellings
+            for text, term in written
             for variant in dict.fromkeys(
-                (spelling.replace("_", " "), re.sub("[_-]", " ", spelling), word_key(spelling))
+                (text.replace("_", " "), re.sub("[_-]", " ", text), key(text))
             )
         ]
-        patterns = encode([Document("", variant) for variant, _ in variants], lang)
-        keys = patterns.tokens.map(word_key).tolist()
-        bounds = patterns.document_offsets.tolist()
-        words = numbering()
-        edges: dict[tuple[int, int], int] = {}
-        accepted: dict[int, int] = {}
-        for (_, term), first, last in zip(variants, bounds, bounds[1:], strict=False):
-            state = 0
-            for key in keys[first:last]:
-                if key != "-":
-                    state = edges.setdefault((state, words[key]), len(edges) + 1)
-            accepted.setdefault(state, term)
-        self._words = dict(words)
-        ordered = sorted(edges)
-        self._edges = np.array([state * len(words) + word for state, word in ordered], np.int64)
-        self._targets = np.array([edges[edge] for edge in ordered], np.int64)
-        self._accepts = np.array([accepted.get(s, -1) for s in range(len(edges) + 1)], np.int32)
+        patterns = encode([Document("", variant) for variant, _ in variants], self.language.code)
+        keys, bounds = patterns.tokens.map(key).tolist(), patterns.document_offsets.tolist()
+        return [
+            ([word for word in keys[first:last] if word != "-"], term)
+            for (_, term), (first, last) in zip(variants, pairwise(bounds), strict=True)
+        ]
 
     def find(self, corpus: Corpus) -> TermMatches:
-        """Walk the trie from all positions at once, a word at a time."""
-        hyphen = -2
-        known = self._words | {"-": hyphen}
-        words = corpus.tokens.apply(lambda token: known.get(word_key(token), -1), np.int32)
-        words = np.append(words, np.full(2, -1, np.int32))
-        start = position = np.flatnonzero(words >= 0)
-        limit = corpus.sentence_offsets[corpus.sentence_of(start) + 1]
-        state = np.zeros(len(start), np.int64)
-        found = [(start[:0], start[:0], self._accepts[:0])]
-        while len(start):
-            edge = state * len(self._words) + words[position]
-            slot = np.minimum(np.searchsorted(self._edges, edge), len(self._edges) - 1)
-            alive = (self._edges[slot] == edge) & (words[position] >= 0) & (position < limit)
-            start, position, limit = start[alive], position[alive] + 1, limit[alive]
-            state = self._targets[slot[alive]]
-            done = self._accepts[state] >= 0
-            found.append((start[done], position[done], self._accepts[state[done]]))
+        """The terms' uses."""
+        keys = list(map(self.language.key, corpus.tokens.values))
+        is_hyphen, types = np.array([key == "-" for key in keys], bool), corpus.tokens.ids
+
+        def past_hyphens(words: Positions, states: Positions) -> tuple[Positions, Positions]:
+            rows, following = next_token(words, states)
             # A hyphen joins two words if it touches the first; with a space before, it is a dash.
-            hyphens = np.flatnonzero(words[position] == hyphen)
-            touching = corpus.starts[position[hyphens]] == corpus.ends(position[hyphens] - 1)
-            position[hyphens[touching]] += 1
-        start, end, term = (np.concatenate(column) for column in zip(*found, strict=True))
-        chosen = longest_matches(start, end)
-        return TermMatches(start[chosen], end[chosen], term[chosen])
+            hyphens = np.flatnonzero(is_hyphen[types.take(following, mode="clip")])
+            at = following[hyphens].clip(max=len(corpus) - 1)
+            following[hyphens[corpus.starts[at] == corpus.ends(at - 1)]] += 1
+            return rows, following
+
+        filled = [self._filled_by.get(key, ()) for key in keys]
+        walk = self._trie.walk(filled, types, corpus.sentence_offsets, past_hyphens)
+        found = [np.stack([numbers, words[:, 0], words[:, -1] + 1]) for numbers, words in walk]
+        spelling, start, end = np.hstack([np.zeros((3, 0), np.int64), *found])
+        # Several spellings of one term often fit the same tokens, and need not compete.
+        order = np.lexsort((spelling, start, start - end))
+        order = order[(np.diff(start[order], prepend=-1) | np.diff(end[order], prepend=-1)) != 0]
+        spelling, start, end = spelling[order], start[order], end[order]
+        sizes = end - start
+        kept = without_overlaps(ranges(start, sizes), offsets_of(sizes), np.arange(len(start)))
+        chosen = np.flatnonzero(kept)[np.argsort(start[kept])]
+        return TermMatches(start[chosen], end[chosen], self._owners[spelling[chosen]])
 
 
-def longest_matches(start: Positions, end: Positions) -> Positions:
-    """The matches to keep, in corpus order: of those that overlap, the longest, then the first."""
-    order = np.argsort(start, kind="stable")
-    start, end = start[order], end[order]
-    overlaps_earlier = start[1:] < np.maximum.accumulate(end)[:-1]
-    keep = np.ones(len(start), bool)
-    keep[1:] &= ~overlaps_earlier
-    keep[:-1] &= ~overlaps_earlier
-    contested = np.flatnonzero(~keep)
-    taken: set[int] = set()
-    for match in contested[np.argsort((start - end)[contested], kind="stable")].tolist():
-        tokens = range(start[match], end[match])
-        if taken.isdisjoint(tokens):
-            taken.update(tokens)
-            keep[match] = True
-    return order[keep]
+def forms_found(corpus: Corpus, matches: TermMatches) -> Counter[tuple[int, str]]:
+    """How often each term, by its number, was matched in each form."""
+    forms = map(corpus.language.lower, corpus.quote(matches.start, matches.end))
+    return Counter(zip(matches.term.tolist(), forms, strict=True))

@@ -10,6 +10,7 @@ from spacy_distsem.core.defaults import LANG
 from spacy_distsem.corpus.corpus import Corpus, encode
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.language.keys import is_word
+from spacy_distsem.language.language import Language
 from spacy_distsem.tables.concordance import Concordance
 
 
@@ -32,6 +33,11 @@ class Uses:
 
     def __len__(self) -> int:
         return len(self.start)
+
+    @property
+    def language(self) -> Language:
+        """The corpus's language."""
+        return self.corpus.language
 
     def take(self, rows: Positions | slice) -> "Uses":
         """The chosen uses, over the same corpus."""

@@ -16,15 +16,18 @@ from spacy_distsem.core.coded import Coded, Ids, Mask, Positions, Vectors, offse
 from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.expressions.occurrences import Occurrences
 from spacy_distsem.expressions.patterns import (
-    PARTICLES,
     Expression,
     key_of,
-    noun_heads,
     split_words,
 )
-from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
+from spacy_distsem.language.english.closed_classes import PARTICLES
 from spacy_distsem.language.keys import is_word
-from spacy_distsem.terms.alacarte import WINDOW, nearness, word_shares, word_weights
+from spacy_distsem.language.language import Language
+from spacy_distsem.vectors.contexts import (
+    FOR_TERMS,
+    FOR_WORDS_OF_EXPRESSIONS,
+    context_matrix,
+)
 from spacy_distsem.vectors.space import Space, unit_rows
 
 FEWEST_USES = 3
@@ -32,8 +35,6 @@ MOST_USES = 400
 _HEAD_WEIGHT = 0.5
 _OWN_VECTOR_WEIGHT = 0.5
 _FUNCTION_WORD_WEIGHT = 0.1
-# In a word's contexts, a word with this share of the corpus counts half.
-_HALVING_SHARE = 1e-4
 _COMMON_SHARE_REMOVED = 0.5
 _CENTRING_WORDS = 20_000
 _BLOCK = 100_000
@@ -57,7 +58,7 @@ def learn_meanings(
     reader = _ContextReader(corpus, space)
     numbers = {expression.name: number for number, expression in enumerate(expressions)}
     owners = found.names.apply(numbers.__getitem__, np.int64)
-    parts, weights = _parts(expressions, corpus.lang)
+    parts, weights = _parts(expressions, corpus.language)
     own_rows = space.rows(parts.values)
     own_words = csr_array(
         (own_rows[weights.indices] >= 0, own_rows[weights.indices].clip(0), weights.indptr),
@@ -86,12 +87,13 @@ class _ContextReader:
     def __init__(self, corpus: Corpus, space: Space) -> None:
         self.corpus = corpus
         tokens = corpus.tokens.values
-        # Other languages capitalise more than names.
-        self._is_name = np.array([token[0].isupper() for token in tokens]) & (corpus.lang == "en")
+        self._is_name = (
+            np.array([token[0].isupper() for token in tokens]) & corpus.language.capitals_mark_names
+        )
         self._rows = np.array([space.find(t) if is_word(t) else -1 for t in tokens], np.int32)
         self._rows[self._is_name] = -1
-        self.weights, shares = word_weights(space), word_shares(space)
-        self.rarity = (_HALVING_SHARE / (_HALVING_SHARE + shares)).astype(np.float32)
+        self.weights = FOR_TERMS.weights(space)
+        self.rarity = FOR_WORDS_OF_EXPRESSIONS.weights(space)
         known = self._rows >= 0
         counts = np.bincount(self._rows[known], corpus.tokens.counts()[known], len(space))
         mass = (self.weights * counts).astype(np.float32)
@@ -111,18 +113,19 @@ class _ContextReader:
         self, start: Positions, end: Positions, owners: Positions
     ) -> Iterator[tuple[int, csr_array]]:
         """For a run of owners at a time: the first, and each one's context words by nearness."""
-        reach = np.arange(1, WINDOW + 1)
-        weights = nearness(np.tile(reach, 2))
         cuts = np.unique(np.searchsorted(owners, owners[::_BLOCK]))
         for rows in np.split(np.arange(len(owners)), cuts[1:]) if len(owners) else ():
-            sentences = self.corpus.sentence_of(start[rows])[:, None]
-            first, last = (self.corpus.sentence_offsets[sentences + step] for step in (0, 1))
-            around = np.hstack([start[rows, None] - reach, end[rows, None] - 1 + reach])
-            words: Ids = self._rows[self.corpus.tokens.ids.take(around, mode="clip")]
-            kept = (around >= first) & (around < last) & (words >= 0)
+            near = context_matrix(
+                start[rows],
+                end[rows],
+                self.corpus.sentence_offsets,
+                lambda positions: self._rows[self.corpus.tokens.ids[positions]],
+                columns=len(self.table),
+                window=FOR_TERMS.window,
+            )
             lowest = int(owners[rows[0]])
-            sizes = np.bincount(owners[rows] - lowest, kept.sum(axis=1)).astype(np.int64)
-            cells = np.broadcast_to(weights, kept.shape)[kept], words[kept], offsets_of(sizes)
+            sizes = np.bincount(owners[rows] - lowest, np.diff(near.indptr)).astype(np.int64)
+            cells = near.data, near.indices, offsets_of(sizes)
             yield lowest, csr_array(cells, (len(sizes), len(self.table)))
 
     def sums(self, positions: Positions, owners: Positions, size: int) -> Vectors:
@@ -147,19 +150,18 @@ def _sample(owners: Positions, is_name: Mask) -> Positions:
     return rows[rank * MOST_USES % np.repeat(counts, counts) < MOST_USES]
 
 
-def _parts(expressions: Sequence[Expression], lang: str) -> tuple[Coded, csr_array]:
+def _parts(expressions: Sequence[Expression], language: Language) -> tuple[Coded, csr_array]:
     """The expressions' words, and their weights in each expression's sum."""
-    split = split_words((expression.name for expression in expressions), lang)
+    split = split_words((expression.name for expression in expressions), language.code)
     words: list[str] = []
     weights: list[float] = []
     sizes = []
     for expression, keys in zip(expressions, split, strict=True):
-        head = (
-            {"VERB": 0, "NOUN": noun_heads(keys)[0]}.get(expression.pos) if lang == "en" else None
-        )
+        heads = {"VERB": [0], "NOUN": language.noun_heads(keys)} if language.has_grammar else {}
+        head = heads.get(expression.pos, [None])[0]
         shares = {
             key: _FUNCTION_WORD_WEIGHT
-            if lang == "en" and key in CLOSED_CLASSES and not (head == 0 and key in PARTICLES)
+            if key in language.function_words and not (head == 0 and key in PARTICLES)
             else _HEAD_WEIGHT
             if place == head
             else 1
@@ -184,7 +186,9 @@ def _sums_of_parts(
 ) -> tuple[Vectors, Mask]:
     """Each expression's unit sum, and whether something is known of each of its words."""
     numbers = dict(zip(parts.values, range(len(parts.values)), strict=True))
-    part_of = reader.corpus.tokens.apply(lambda token: numbers.get(key_of(token), -1), np.int32)
+    part_of = reader.corpus.tokens.apply(
+        lambda token: numbers.get(key_of(token, reader.corpus.language), -1), np.int32
+    )
     positions = _spread(part_of, len(numbers))
     positions = positions[_sample(part_of[positions], reader.is_name(positions))]
     sums = reader.sums(positions, part_of[positions], len(numbers))

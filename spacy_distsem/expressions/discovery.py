@@ -19,10 +19,10 @@ from spacy_distsem.core.errors import DistsemError, require_at_least, require_ch
 from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.expressions.association import association
 from spacy_distsem.expressions.ngrams import Level, Words, base_of, count_sequences, levels
-from spacy_distsem.expressions.patterns import PREPOSITIONS, REFLEXIVES, split_words
-from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
+from spacy_distsem.expressions.patterns import split_words
+from spacy_distsem.language.english.closed_classes import PREPOSITIONS, REFLEXIVES
 from spacy_distsem.language.english.wordnet import load_wordnet
-from spacy_distsem.language.tokens import blank_pipeline
+from spacy_distsem.language.language import Language
 
 LONGEST = 10
 # The log-likelihood that chance exceeds once in a million times.
@@ -61,7 +61,7 @@ def discover(
     words = Words.of(corpus)
     total = words.total
     counted = list(islice(levels(words, min_count), max_words + 1))
-    roles = _roles(list(words.base_numbers), corpus.lang)
+    roles = _roles(list(words.base_numbers), corpus.language)
     rows: list[tuple[str, int, float]] = []
     covered = np.zeros(0, np.int64)
     for length in range(len(counted), 1, -1):
@@ -77,7 +77,7 @@ def discover(
             for test, least in (("npmi", threshold), ("log-likelihood", _SIGNIFICANT)):
                 chosen = chosen[_weakest(test, counted[:length], chosen, total) >= least]  # type: ignore[arg-type]
             scores = _weakest(measure, counted[:length], chosen, total).tolist()
-            names = _names(words, level, chosen, corpus.lang)
+            names = _names(words, level, chosen, corpus.language)
             rows += zip(names, level.counts[chosen].tolist(), scores, strict=True)
             covered[chosen] = level.counts[chosen]
         below = np.zeros(len(counted[length - 2].counts), np.int64)
@@ -98,7 +98,7 @@ def score_listed(
     words = Words.of(corpus)
     numbers = words.base_numbers
     sequences = [
-        tuple(numbers.get(base_of(key, corpus.lang), numbers.get(key, -1)) for key in keys)
+        tuple(numbers.get(base_of(key, corpus.language), numbers.get(key, -1)) for key in keys)
         for keys in (
             [key for key in each if key in numbers or key.isalnum()]
             for each in split_words(names, corpus.lang)
@@ -138,14 +138,13 @@ def _weakest(
     return weakest
 
 
-def _roles(bases: list[str], lang: str) -> Mask:
+def _roles(bases: list[str], language: Language) -> Mask:
     """Three rows: whether each word can begin an expression, can end one, and has content."""
-    if lang == "en":
-        function = set(CLOSED_CLASSES) - {"one", "like"}
+    function = first = last = set(language.function_words)
+    if language.has_grammar:
+        function = function - {"one", "like"}
         first = function - PREPOSITIONS - {"a", "no"}
         last = function - PREPOSITIONS - REFLEXIVES
-    else:
-        function = first = last = set(blank_pipeline(lang).Defaults.stop_words)
     is_number = np.array([base[:1].isdigit() for base in bases])
     roles = [[base not in barred for base in bases] for barred in (first, last, function)]
     allowed: Mask = np.array(roles) & ~is_number
@@ -159,7 +158,7 @@ def _well_formed(level: Level, roles: Mask) -> Mask:
     return formed
 
 
-def _names(words: Words, level: Level, chosen: Positions, lang: str) -> list[str]:
+def _names(words: Words, level: Level, chosen: Positions, language: Language) -> list[str]:
     """Each sequence's uninflected spelling if that is in fair use, or else its commonest."""
     place = np.full(len(level.counts), -1, np.int32)
     place[chosen] = np.arange(len(chosen))
@@ -189,7 +188,7 @@ def _names(words: Words, level: Level, chosen: Positions, lang: str) -> list[str
     # *doctor 's* and *l' étang* are written solid, if the tokeniser then parts them again.
     spaced = [row for row, name in enumerate(names) if _CLITIC_SPACE.search(name)]
     solid = [_CLITIC_SPACE.sub("", names[row]) for row in spaced]
-    for number, name, parts in zip(spaced, solid, split_words(solid, lang), strict=True):
+    for number, name, parts in zip(spaced, solid, split_words(solid, language.code), strict=True):
         if parts == names[number].split():
             names[number] = name
     return names

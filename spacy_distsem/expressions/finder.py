@@ -14,10 +14,11 @@ from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.expressions.matching import MOST_WORDS, ExpressionMatcher
 from spacy_distsem.expressions.occurrences import Occurrences
 from spacy_distsem.expressions.parsed import Parse
-from spacy_distsem.expressions.patterns import PARTICLES, PREPOSITIONS, Expression, split_words
+from spacy_distsem.expressions.patterns import Expression, split_words
 from spacy_distsem.expressions.proper_names import find_names
-from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
+from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES, PARTICLES, PREPOSITIONS
 from spacy_distsem.language.english.wordnet import load_wordnet
+from spacy_distsem.language.language import language_for
 
 KIND = "expressions"
 # An expression is worth finding if annotators marked about this share of its occurrences.
@@ -40,7 +41,7 @@ class ExpressionFinder:
     ignored: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
-        if self.builtin and self.lang != "en":
+        if self.builtin and not language_for(self.lang).has_grammar:
             raise DistsemError(
                 f"The built-in expressions are English, and the text is {self.lang!r}. Give a "
                 "list of your own, such as the table that `distsem phrases` writes."

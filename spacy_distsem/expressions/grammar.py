@@ -7,12 +7,17 @@ import numpy as np
 
 from spacy_distsem.core.coded import Mask, Positions, Vectors
 from spacy_distsem.corpus.corpus import Corpus
+from spacy_distsem.corpus.layers import pos_shares
 from spacy_distsem.corpus.uses import uses_at
-from spacy_distsem.expressions.patterns import PARTICLES, POSSESSIVES, PREPOSITIONS
-from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
-from spacy_distsem.language.english.tagger import TAG_COLUMNS, pos_shares
+from spacy_distsem.language.english.closed_classes import (
+    CLOSED_CLASSES,
+    PARTICLES,
+    POSSESSIVES,
+    PREPOSITIONS,
+)
 from spacy_distsem.language.english.wordnet import load_wordnet
 from spacy_distsem.language.keys import is_word, word_key
+from spacy_distsem.language.pos import TAG_COLUMNS
 
 # A token's kind is a letter: determiner, object pronoun, either (her, this), adverb, modifier,
 # noun, noun or modifier, hyphen, "of", and anything else.
@@ -96,6 +101,6 @@ def tag_shares(corpus: Corpus, positions: Positions, *tags: str) -> Vectors:
     distinct, which = np.unique(positions, return_inverse=True)
     if not len(distinct):
         return np.zeros(0, np.float32)
-    shares = pos_shares(uses_at(corpus, distinct), english=True)
+    shares = pos_shares(uses_at(corpus, distinct))
     summed: Vectors = shares[:, [TAG_COLUMNS[tag] for tag in tags]].sum(axis=1)[which]
     return summed

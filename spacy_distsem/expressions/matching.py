@@ -6,29 +6,36 @@ from functools import cached_property
 
 import numpy as np
 
-from spacy_distsem.core.coded import Coded, Mask, Positions, numbering, offsets_of, ranges
+from spacy_distsem.core.coded import (
+    Coded,
+    Mask,
+    Positions,
+    distinct_rows,
+    offsets_of,
+    ranges,
+)
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.corpus.around import distinct_pairs
 from spacy_distsem.corpus.corpus import Corpus
+from spacy_distsem.corpus.matching import Trie
 from spacy_distsem.expressions.grammar import GAP_TYPES, LONGEST_GAP, gap_type, gaps_fit, tag_shares
 from spacy_distsem.expressions.occurrences import Occurrences
 from spacy_distsem.expressions.parsed import Parse, Tree
 from spacy_distsem.expressions.patterns import (
     HYPHEN,
     Expression,
-    fillers,
     key_of,
     pattern_of,
     split_words,
 )
 from spacy_distsem.language.keys import word_key
+from spacy_distsem.language.language import language_for
 
 MOST_WORDS = 20
 _LIKELY = 0.3
 
 
 class ExpressionMatcher:
-    """A trie of expressions, walked from all the tokens of a corpus at once.
+    """Finds expressions.
 
     Attributes:
         expressions: Each with its part of speech filled in.
@@ -37,7 +44,7 @@ class ExpressionMatcher:
     """
 
     def __init__(self, expressions: Iterable[Expression], lang: str) -> None:
-        self.lang = lang
+        self.language = language_for(lang)
         given = list(expressions)
         self.expressions: list[Expression] = []
         self.same_as: list[int] = []
@@ -50,7 +57,7 @@ class ExpressionMatcher:
                     f"An expression has 2 to {MOST_WORDS} words, and {expression.name[:80]!r} has "
                     f"{len(words)}. Correct it, or take it off the list."
                 )
-            pattern = pattern_of(words, expression.pos, lang)
+            pattern = pattern_of(words, expression.pos, self.language)
             firsts = [numbers.setdefault(each, len(self.same_as)) for each in pattern.spellings]
             self.same_as.append(firsts[0])
             self.expressions.append(Expression(expression.name, pattern.pos, expression.cautious))
@@ -59,44 +66,33 @@ class ExpressionMatcher:
         self._names = Coded.of(expression.name for expression in self.expressions)
         self._pos = Coded.of(expression.pos for expression in self.expressions)
         self._cautious = np.array([expression.cautious for expression in self.expressions], bool)
-        self._build_trie()
+        self._trie = Trie(self._spellings)
+        self._slot_names = list(self._trie.slots)
+        self._filled_by = self._trie.filled_by(self.language)
+        self._mark_gaps()
 
-    def _build_trie(self) -> None:
-        slots = numbering()
-        edges: dict[tuple[int, int], int] = {}
-        accepted = {}
-        gaps = {}
+    def _mark_gaps(self) -> None:
+        """What may stand before each spelling's last slot, and before a state that goes on."""
+        none = GAP_TYPES.index("none")
+        self._last_gaps = np.full(len(self._spellings), none)
+        self._inner_gaps = np.full(self._trie.size, none)
+        self._opens_gap = np.zeros(self._trie.size, bool)
         for number, spelling in enumerate(self._spellings):
-            state = 0
-            for place, slot in enumerate(spelling):
-                state = edges.setdefault((state, slots[slot]), len(edges) + 1)
-                if place and spelling[0][0] == "v" and (gap := gap_type(spelling, place)) != "none":
-                    # Where spellings share this step, the longer one's looser rule applies, and
-                    # the shorter one's is checked when it ends.
-                    gaps[state, place == len(spelling) - 1] = GAP_TYPES.index(gap)
-            accepted[state] = number
-        self._slots = dict(slots)
-        self._filled_by: dict[str, list[str]] = {}
-        for slot in slots:
-            for key in fillers(slot):
-                self._filled_by.setdefault(key, []).append(slot)
-        codes = np.array([state * len(slots) + slot for state, slot in edges], np.int64)
-        order = np.argsort(codes)
-        self._edges, self._targets = codes[order], order + 1
-        self._accepts = np.full(len(edges) + 1, -1)
-        self._accepts[list(accepted)] = list(accepted.values())
-        self._gaps = np.full((2, len(edges) + 1), GAP_TYPES.index("none"))
-        self._opens_gap = np.zeros(len(edges) + 1, bool)
-        for (state, ends), gap_number in gaps.items():
-            self._gaps[int(ends), state] = gap_number
-            self._opens_gap[codes[state - 1] // len(slots)] = True
+            states = self._trie.path(spelling) if spelling[0][0] == "v" else []
+            for place in range(1, len(states) - 1):
+                if (gap := GAP_TYPES.index(gap_type(spelling, place))) != none:
+                    self._opens_gap[states[place]] = True
+                    if place == len(spelling) - 1:
+                        self._last_gaps[number] = gap
+                    else:
+                        self._inner_gaps[states[place + 1]] = gap
 
     def find_all(self, corpus: Corpus, parse: Parse | None = None) -> Occurrences:
         """Every occurrence, even inside or across another."""
         found = [Occurrences.of([])]
         if not len(corpus) or not self._spellings:
             return found[0]
-        types, type_of = distinct_pairs(corpus.tokens, corpus.lemmas)
+        types, type_of = distinct_rows(corpus.tokens, corpus.lemmas)
         filled = [self._filled(token, lemma) for token, lemma in types]
         for numbers, words in self._walk(corpus, filled, type_of):
             has_gap = ~self._is_tight(corpus, words)
@@ -105,54 +101,41 @@ class ExpressionMatcher:
                 keep &= ~has_gap | ~parse.relations.take(words[:, 0]).apply(bool, bool)
             found.append(self._occurrences(corpus, numbers[keep], words[keep]))
         if parse is not None:
-            tree = Tree(parse, [filled[number] for number in type_of.tolist()])
+            named = [[self._slot_names[slot] for slot in each] for each in filled]
+            tree = Tree(parse, [named[number] for number in type_of.tolist()])
             found.append(Occurrences.of(self._in_tree(corpus, tree)))
         return _once(Occurrences.concatenate(found))
 
-    def _filled(self, token: str, lemma: str) -> list[str]:
-        filled = self._filled_by.get(key_of(token), [])
+    def _filled(self, token: str, lemma: str) -> list[int]:
+        filled = self._filled_by.get(key_of(token, self.language), [])
         if not lemma:
             return filled
-        by_lemma = (kind + word_key(lemma) for kind in "vnl")
-        return filled + [slot for slot in by_lemma if slot in self._slots and slot not in filled]
+        by_lemma = (self._trie.slots.get(kind + self.language.key(lemma)) for kind in "vnl")
+        return filled + [slot for slot in by_lemma if slot is not None and slot not in filled]
 
     def _walk(
-        self, corpus: Corpus, filled: list[list[str]], type_of: Positions
+        self, corpus: Corpus, filled: list[list[int]], type_of: Positions
     ) -> Iterator[tuple[Positions, Positions]]:
         """For each length, the matching expressions and a row of tokens for each."""
-        slots = np.array([self._slots[slot] for each in filled for slot in each], np.int64)
-        offsets = offsets_of(list(map(len, filled)))
         is_hyphen = np.append(corpus.tokens.apply(_is_hyphen, bool), False)
-        words = np.flatnonzero(np.diff(offsets)[type_of])[:, None]
-        limit = np.repeat(corpus.sentence_offsets[1:], np.diff(corpus.sentence_offsets))
-        state = np.zeros(len(words), np.int64)
-        gap = np.zeros(len(words), bool)
-        while len(words):
-            types = type_of[words[:, -1]]
-            choices = np.diff(offsets)[types]
-            rows = np.repeat(np.arange(len(words)), choices)
-            edge = state[rows] * len(self._slots) + slots[ranges(offsets[types], choices)]
-            place = np.minimum(np.searchsorted(self._edges, edge), len(self._edges) - 1)
-            alive = self._edges[place] == edge
-            rows, state = rows[alive], self._targets[place[alive]]
-            words, gap = words[rows], gap[rows]
-            goes_on, ends = ~gap, (self._accepts[state] >= 0) & ~gap
-            if gap.any():
-                bounds = words[gap, -2] + 1, words[gap, -1]
-                goes_on[gap] = gaps_fit(corpus, self._gaps[0, state[gap]], *bounds)
-                ends[gap] = gaps_fit(corpus, self._gaps[1, state[gap]], *bounds)
-            if ends.any():
-                yield self._owners[self._accepts[state[ends]]], words[ends]
-            words, state = words[goes_on], state[goes_on]
-            steps = np.where(self._opens_gap[state], LONGEST_GAP + 1, 1)
-            rows = np.repeat(np.arange(len(words)), steps)
-            step = ranges(np.ones(len(words), np.int64), steps)
-            last = words[rows, -1]
-            gap = step > 1
-            following = last + step + (~gap & is_hyphen[last + 1])
-            inside = (following < limit[last]) & ~(gap & is_hyphen[last + 1])
-            rows, gap = rows[inside], gap[inside]
-            words, state = np.column_stack([words[rows], following[inside]]), state[rows]
+
+        def last_gap_fits(words: Positions, types: Positions) -> Mask:
+            fits = np.ones(len(words), bool)
+            if words.shape[1] > 1:
+                start, end = words[:, -2] + 1, words[:, -1]
+                if (gap := (end > start) & ~is_hyphen[start]).any():
+                    fits[gap] = gaps_fit(corpus, types[gap], start[gap], end[gap])
+            return fits
+
+        def advance(words: Positions, states: Positions) -> tuple[Positions, Positions]:
+            hyphen = is_hyphen[words[:, -1] + 1]
+            steps = np.where(self._opens_gap[states] & ~hyphen, LONGEST_GAP + 1, 1)
+            steps *= last_gap_fits(words, self._inner_gaps[states])
+            return np.repeat(np.arange(len(words)), steps), ranges(words[:, -1] + 1 + hyphen, steps)
+
+        for spellings, words in self._trie.walk(filled, type_of, corpus.sentence_offsets, advance):
+            if (fits := last_gap_fits(words, self._last_gaps[spellings])).any():
+                yield self._owners[spellings[fits]], words[fits]
 
     def _is_tight(self, corpus: Corpus, words: Positions) -> Mask:
         """Whether nothing but hyphens stands between the words."""

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from spacy_distsem.core.coded import Coded, Ids, Mask, Positions
 from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.expressions.patterns import HYPHEN, key_of
-from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
-from spacy_distsem.language.english.wordnet import load_wordnet
 from spacy_distsem.language.keys import is_word
+from spacy_distsem.language.language import Language
 
 BREAK = 0
 _BLOCK = 2_000_000
@@ -36,13 +35,13 @@ class Words:
     @classmethod
     def of(cls, corpus: Corpus) -> "Words":
         """Hyphens are left out, so that *editor-at-large* is *editor at large*."""
-        keys = [key_of(token) for token in corpus.tokens.values]
+        keys = [key_of(token, corpus.language) for token in corpus.tokens.values]
         types = Coded.of(["", HYPHEN, *(k if is_word(k) or k == HYPHEN else "" for k in keys)])
         ids = np.insert(types.ids[2:][corpus.tokens.ids], corpus.sentence_offsets[1:], BREAK)
         forms = Coded(types.values, ids[ids != types.ids[1]])
         counts = forms.counts().tolist()
         bases = Coded.of(
-            base_of(key, corpus.lang) if count > 1 else key
+            base_of(key, corpus.language) if count > 1 else key
             for key, count in zip(forms.values, counts, strict=True)
         )
         numbers = dict(zip(bases.values, range(len(bases.values)), strict=True))
@@ -54,18 +53,12 @@ class Words:
         return int(np.count_nonzero(self.bases))
 
 
-def base_of(key: str, lang: str) -> str:
-    """The form under which a word is counted: for English nouns and verbs, the lemma."""
-    if lang != "en" or key in CLOSED_CLASSES or not key.isalpha():
+def base_of(key: str, language: Language) -> str:
+    """The form under which a word is counted: for nouns and verbs, the lemma."""
+    if not language.may_be_inflected(key):
         return key
-    wordnet = load_wordnet()
-    if not (key.endswith(("s", "ed", "ing", "men")) or wordnet.irregular(key)):
-        return key
-    lemmas = wordnet.lemmas(key, "VERB") + wordnet.lemmas(key, "NOUN")
-    if not lemmas or set(lemmas) == {key}:
-        return key
-    pos = wordnet.likeliest_pos(key)
-    return wordnet.lemma(key, pos) if pos in ("NOUN", "VERB") else key
+    word = language.read(key)
+    return word.lemma if word.pos in ("NOUN", "VERB") else key
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ import numpy as np
 
 from spacy_distsem.core.coded import Coded, Mask, Positions, offsets_of, ranges
 from spacy_distsem.corpus.corpus import Corpus
+from spacy_distsem.corpus.matching import without_overlaps
 from spacy_distsem.corpus.uses import Uses
 
 
@@ -84,18 +85,9 @@ class Occurrences:
 
     def without_overlaps(self) -> "Occurrences":
         """In corpus order, with no word shared: the longest wins, then the tightest, the first."""
-        owners = np.repeat(np.arange(len(self)), self.sizes)
-        keep = np.ones(len(self), bool)
-        keep[owners[np.bincount(self.words)[self.words] > 1]] = False
         start = self.start
         order = np.lexsort((start, self.end - start, -self.sizes))
-        contested = order[~keep[order]]
-        taken: set[int] = set()
-        for row, words in zip(contested.tolist(), self.take(contested).word_lists(), strict=True):
-            if taken.isdisjoint(words):
-                taken.update(words)
-                keep[row] = True
-        kept = np.flatnonzero(keep)
+        kept = np.flatnonzero(without_overlaps(self.words, self.offsets, order))
         return self.take(kept[np.argsort(start[kept])])
 
 

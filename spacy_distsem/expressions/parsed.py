@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spacy_distsem.core.coded import Coded, Positions
-from spacy_distsem.expressions.patterns import PARTICLES, PREPOSITIONS
+from spacy_distsem.language.english.closed_classes import PARTICLES, PREPOSITIONS
 
 _OBJECTS = frozenset({"dobj", "obj", "nsubjpass", "nsubj:pass", "dative", "iobj"})
 _RELATIVE = frozenset({"relcl", "acl:relcl", "acl"})

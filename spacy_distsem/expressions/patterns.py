@@ -1,8 +1,4 @@
-"""Which words of an expression inflect or vary, and which tokens can fill each of them.
-
-A slot is a word with a prefix: `=` for that very word, `v` for any form of a verb, `n` for any
-form of a noun, and `l` for any word with that lemma. Reflexives and possessives have a slot each.
-"""
+"""Which words of an expression inflect or vary, as slots; see `Language`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,22 +6,17 @@ from itertools import pairwise
 
 from spacy_distsem.corpus.corpus import encode
 from spacy_distsem.corpus.document import Document
-from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
+from spacy_distsem.language.english.closed_classes import (
+    CLOSED_CLASSES,
+    PARTICLES,
+    POSSESSIVES,
+    REFLEXIVES,
+)
+from spacy_distsem.language.english.language import ARTICLE, POSSESSIVE, fixed_slot
 from spacy_distsem.language.english.wordnet import OPEN_CLASSES, load_wordnet
-from spacy_distsem.language.keys import word_key
+from spacy_distsem.language.language import Language
 
 HYPHEN = "-"
-REFLEXIVE, POSSESSIVE, ARTICLE = "=oneself", "=one's", "=a"
-REFLEXIVES = frozenset(
-    {"oneself", "myself", "yourself", "himself", "herself", "itself", "thyself"}
-    | {"ourselves", "yourselves", "themselves"}
-)
-POSSESSIVES = frozenset({"my", "your", "his", "her", "its", "our", "their", "thy"})
-PARTICLES = frozenset(
-    {"up", "down", "out", "off", "back", "away", "apart", "aside", "together", "forth", "forward"}
-    | {"in", "on", "over", "through", "around", "round", "along", "about", "across", "by"}
-)
-PREPOSITIONS = frozenset(word for word, shares in CLOSED_CLASSES.items() if "ADP" in shares)
 _PLACEHOLDERS = frozenset({"someone", "somebody", "something", "sb", "sth"})
 _OBJECT_STARTS = REFLEXIVES | POSSESSIVES | _PLACEHOLDERS | {"a", "an", "the", "it", "one's"}
 _FIXED_INFINITIVES = frozenset(
@@ -34,7 +25,6 @@ _FIXED_INFINITIVES = frozenset(
     | {"to put it mildly", "to say nothing of", "to say the least", "to start with", "to sum up"}
     | {"to tell the truth", "to tell you the truth"}
 )
-_VARYING = {REFLEXIVE: REFLEXIVES, POSSESSIVE: POSSESSIVES | {"'s"}, ARTICLE: {"a", "an"}}
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,49 +50,34 @@ class Pattern:
     spellings: tuple[tuple[str, ...], ...]
 
 
-def key_of(token: str) -> str:
+def key_of(token: str, language: Language) -> str:
     """A word's key without a final stop, since the tokeniser splits *dr.* but not *Dr.*"""
-    return word_key(token).rstrip(".") or token
+    return language.key(token).rstrip(".") or token
 
 
 def split_words(names: Iterable[str], lang: str) -> list[list[str]]:
     """The keys of each name's tokens, without the hyphens and stops between them."""
     corpus = encode([Document("", name.replace("_", " ")) for name in names], lang)
-    keys = corpus.tokens.map(key_of).tolist()
+    keys = corpus.tokens.map(lambda token: key_of(token, corpus.language)).tolist()
     return [
         [key for key in keys[first:last] if key not in (HYPHEN, ".")]
         for first, last in pairwise(corpus.document_offsets.tolist())
     ]
 
 
-def pattern_of(words: Sequence[str], pos: str, lang: str) -> Pattern:
+def pattern_of(words: Sequence[str], pos: str, language: Language) -> Pattern:
     """The pattern of an expression of two or more words."""
-    if lang != "en":
+    if not language.has_grammar:
         return Pattern(pos, (tuple(f"l{word}" for word in words),))
     if "'s" in words:
         words = _join_possessives(words)
     if _is_cited_infinitive(words, pos):
         words, pos = words[1:], "VERB"
     pos = pos or _guess_pos(words)
-    slots = [_fixed_slot(word) for word in words]
+    slots = list(map(fixed_slot, words))
     if pos == "VERB":
         return Pattern(pos, _verbal_spellings(words, slots))
-    spellings = []
-    for head in noun_heads(words) if pos == "NOUN" else ():
-        spellings.append((*slots[:head], f"n{words[head]}", *slots[head + 1 :]))
-    return Pattern(pos, tuple(spellings or [tuple(slots)]))
-
-
-def fillers(slot: str) -> Iterable[str]:
-    """The keys of the tokens that can fill a slot, whatever lemma the corpus gives them."""
-    kind, word = slot[0], slot[1:]
-    if kind in "vn":
-        return load_wordnet().forms(word, "VERB" if kind == "v" else "NOUN")
-    return _VARYING.get(slot, (word,))
-
-
-def _fixed_slot(word: str) -> str:
-    return REFLEXIVE if word in REFLEXIVES else ARTICLE if word == "an" else f"={word}"
+    return Pattern(pos, tuple(language.noun_spellings(words) if pos == "NOUN" else [tuple(slots)]))
 
 
 def _join_possessives(words: Sequence[str]) -> list[str]:
@@ -147,14 +122,6 @@ def _guess_pos(words: Sequence[str]) -> str:
     if verbal >= 0.5 and (not modifies or second in CLOSED_CLASSES):
         return "VERB"
     return "ADV" if first in CLOSED_CLASSES else "NOUN"
-
-
-def noun_heads(words: Sequence[str]) -> list[int]:
-    """Where a plural can show: *red cars*, *editors at large*, *attorneys general*."""
-    for place in range(1, len(words)):
-        if words[place] in PREPOSITIONS:
-            return [place - 1, len(words) - 1]
-    return [len(words) - 1, *([0] if words[-1] in ("general", "martial", "laureate") else [])]
 
 
 def _verbal_spellings(words: Sequence[str], slots: list[str]) -> tuple[tuple[str, ...], ...]:

@@ -5,16 +5,16 @@ import re
 import numpy as np
 
 from spacy_distsem.core.coded import Coded, Mask, Positions, offsets_of, ranges
-from spacy_distsem.language.tokens import LONGEST_CHUNK, tokenizer_for
+from spacy_distsem.language.tokens import LONGEST_CHUNK, Tokenizer
 
 _GLUE = re.compile(r"-{2,}|[—―]|\[(?=\d+$)|(?:(?<=[^\W\d]{3})|(?<=[.,;:!?_'\"’”]))\((?=\d+$)")
 _LETTER = re.compile(r"[^\W\d_]")
 _ADDRESS = re.compile(r"://|www\.|@")
 
 
-def free_words(tokens: Coded, starts: Positions, lang: str) -> tuple[Coded, Positions]:
+def free_words(tokens: Coded, starts: Positions, tokenizer: Tokenizer) -> tuple[Coded, Positions]:
     """The tokens and their character offsets, with glued words split and italics unmarked."""
-    return _without_italics(*_split_glued(tokens, starts, lang))
+    return _without_italics(*_split_glued(tokens, starts, tokenizer))
 
 
 def _without_italics(tokens: Coded, starts: Positions) -> tuple[Coded, Positions]:
@@ -32,7 +32,7 @@ def _without_italics(tokens: Coded, starts: Positions) -> tuple[Coded, Positions
     return tokens.take(kept).in_order_of_appearance(), starts[kept]
 
 
-def _split_glued(tokens: Coded, starts: Positions, lang: str) -> tuple[Coded, Positions]:
+def _split_glued(tokens: Coded, starts: Positions, tokenizer: Tokenizer) -> tuple[Coded, Positions]:
     """As if spaces stood around each dash and footnote mark, which spaCy's rules leave on words."""
     glued = [number for number, token in enumerate(tokens.values) if _is_glued(token)]
     if not glued:
@@ -41,7 +41,7 @@ def _split_glued(tokens: Coded, starts: Positions, lang: str) -> tuple[Coded, Po
     first, sizes = np.arange(len(values)), np.ones(len(values), np.int64)
     shifts = [0] * len(values)
     spaced = [_GLUE.sub(r" \g<0> ", values[number]) for number in glued]
-    pieces, places = tokenizer_for(lang)(" ".join(spaced))
+    pieces, places = tokenizer(" ".join(spaced))
     bounds = np.searchsorted(places, offsets_of([len(text) + 1 for text in spaced])).tolist()
     strings = pieces.tolist()
     for number, low, high in zip(glued, bounds, bounds[1:], strict=False):

@@ -1,11 +1,6 @@
 """From a token as written to the key under which a space knows it."""
 
 import unicodedata
-from collections.abc import Callable
-from typing import get_args
-
-from spacy_distsem.core.defaults import Preset
-from spacy_distsem.core.errors import require_choice
 
 # Typographic variants and invisible characters must not make two words of one.
 _SPELLING: dict[int, int | str | None] = {}
@@ -21,7 +16,7 @@ def cased_key(text: str) -> str:
 
 
 def word_key(text: str) -> str:
-    """The key of a word or term: `Singular  Term` gives `singular_term`."""
+    """`Language.key`, for a name or a word whose language is English or unknown."""
     return cased_key(text).lower()
 
 
@@ -30,26 +25,9 @@ def is_word(token: str) -> bool:
     return token.isalnum() or any(map(str.isalnum, token))
 
 
-def _meyer(token: str) -> str:
-    key = word_key(token)
-    if not key.isalpha():
-        # Marks are kept, since many scripts write their vowels with them.
-        key = "".join(c for c in key if c == "_" or unicodedata.category(c)[0] in "LM").strip("_")
-    return key if len(key) > 1 else ""
-
-
-_PRESETS: dict[Preset, Callable[[str], str]] = {
-    "words": lambda token: word_key(token) if is_word(token) else "",
-    "cased": lambda token: cased_key(token) if is_word(token) else "",
-    "meyer": _meyer,
-}
-
-
-def normalizer(preset: Preset) -> Callable[[str], str]:
-    """The function that gives a token's key, or "" for a token that the preset drops.
-
-    `words` lowercases and drops punctuation, and `cased` only drops punctuation. `meyer` also
-    drops digits and one-letter words, as in section 3.4 of Meyer et al.
-    """
-    require_choice("preset", preset, get_args(Preset))
-    return _PRESETS[preset]
+def letters_only(key: str) -> str:
+    """A key without its digits and punctuation."""
+    if key.isalpha():
+        return key
+    # Marks are kept, since many scripts write their vowels with them.
+    return "".join(c for c in key if c == "_" or unicodedata.category(c)[0] in "LM").strip("_")

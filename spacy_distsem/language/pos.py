@@ -30,6 +30,9 @@ _SPELLINGS = {
     "X": ("x|other|foreign", r"fw|fu|unc|ls|zz[012]?|add|afx|gw"),
 }
 UNIVERSAL_TAGS = tuple(_SPELLINGS)
+TAG_COLUMNS = {tag: column for column, tag in enumerate(UNIVERSAL_TAGS)}
+# The tokens around a word that a built-in tagger reads.
+TAGGER_OFFSETS = (-3, -2, -1, 0, 1, 2, 3)
 _PREPOSITIONS = {word for word, shares in CLOSED_CLASSES.items() if "ADP" in shares} | {
     *("near", "past", "inside", "outside", "round", "unlike", "including", "worth", "plus")
 }

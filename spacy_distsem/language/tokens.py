@@ -2,7 +2,6 @@
 
 import re
 from array import array
-from functools import cache
 from itertools import islice
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -23,8 +22,6 @@ _MOST_CHUNKS = 200_000
 
 _IS_SPACE = np.zeros(0x110000, bool)
 _IS_SPACE[[code for code in range(0x3001) if chr(code).isspace()]] = True
-# English chunks that spaCy's rules split at just these groups, unless an exception applies.
-_PLAIN_ENGLISH = re.compile(r'([("]?)([A-Za-z]{2,}|[0-9]{2,})([,;)"]|(?<=[a-z0-9])[.:]|)')
 
 
 def blank_pipeline(lang: str) -> "Language":
@@ -43,8 +40,9 @@ def blank_pipeline(lang: str) -> "Language":
 class Tokenizer:
     """Splits text as a blank spaCy pipeline does, leaving out its whitespace tokens."""
 
-    def __init__(self, lang: str) -> None:
-        self.lang = lang
+    def __init__(self, lang: str, plain: re.Pattern[str] | None = None) -> None:
+        """Chunks that match `plain` split into its three groups, without asking spaCy."""
+        self.lang, self._plain = lang, plain
         self._lock = Lock()
         self._forget()
 
@@ -93,7 +91,7 @@ class Tokenizer:
         exceptions = self._exceptions
         if exceptions is not None and len(chunk) > LONGEST_CHUNK:
             return [chunk]
-        if exceptions and self.lang == "en" and (match := _PLAIN_ENGLISH.fullmatch(chunk)):
+        if exceptions and self._plain and (match := self._plain.fullmatch(chunk)):
             before, word, after = parts = match.groups()
             if exceptions.keys().isdisjoint((chunk, word, before + word, word + after)):
                 return [part for part in parts if part]
@@ -102,12 +100,6 @@ class Tokenizer:
             # spaCy takes a separate accent for no letter, and would leave "côté." whole.
             return [normalize("NFD", token) for token in self._split(composed)]
         return [token.text for token in self._nlp.tokenizer(chunk)]
-
-
-@cache
-def tokenizer_for(lang: str) -> Tokenizer:
-    """The process's one tokenizer for a language."""
-    return Tokenizer(lang)
 
 
 def _newest(numbers: dict[str, int], known: int) -> list[str]:

@@ -11,6 +11,7 @@ from spacy.training import Example
 
 from spacy_distsem.core.coded import Positions
 from spacy_distsem.core.storage import Bundle
+from spacy_distsem.language.language import language_for
 
 _EMPTY = "empty component"
 _BATCH_TOKENS = 100_000
@@ -30,6 +31,7 @@ class Component(ABC):
     def __init__(self, nlp: Language, name: str) -> None:
         self.nlp, self.name = nlp, name
         self.lang = nlp.lang or "xx"
+        self.language = language_for(self.lang)
         self.register_extensions()
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -119,7 +119,7 @@ class ClassTagger(Component):
     def annotate(self, docs: Sequence[Doc]) -> None:
         if self.classes is None:
             raise self._no_classes()
-        corpus, indices = corpus_from_docs(docs)
+        corpus, indices = corpus_from_docs(docs, self.classes.lang)
         uses = word_uses(corpus)
         expressions = occurrences_in(docs, corpus, indices)
         tags = tag_units(self.classes, uses, expressions).at_least(self.min_confidence)

@@ -14,7 +14,8 @@ from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.storage import Bundle
 from spacy_distsem.corpus.docs import corpus_from_docs
 from spacy_distsem.corpus.keyed import keyed_text
-from spacy_distsem.language.keys import is_word, word_key
+from spacy_distsem.language.keys import is_word
+from spacy_distsem.language.language import language_for
 from spacy_distsem.pipeline.base import Component, reference_docs, set_token_values
 from spacy_distsem.pipeline.terms import TERM
 from spacy_distsem.terms.context_features import (
@@ -75,7 +76,9 @@ class ContextFeatures(Component):
             require_usable(loaded, [], lang=self.lang)
             frequencies = relative_frequencies(loaded)
         elif (
-            self.reference is None and self.lang != "en" and (docs := reference_docs(get_examples))
+            self.reference is None
+            and not self.language.space
+            and (docs := reference_docs(get_examples))
         ):
             keys = keyed_text(corpus_from_docs(docs)[0]).keys
             frequencies = dict(zip(keys.values, (keys.counts() / len(keys)).tolist(), strict=True))
@@ -91,7 +94,7 @@ class ContextFeatures(Component):
             known.clear()
         for token in corpus.tokens.values:
             if token not in known:
-                key = word_key(token)
+                key = self.language.key(token)
                 known[token] = reference.frequency(key), reference.polysemy(key)
         numbers = corpus.document_of(np.arange(len(corpus)))
         for column, name in enumerate((FREQUENCY, POLYSEMY)):
@@ -99,7 +102,7 @@ class ContextFeatures(Component):
             set_token_values(docs, name, numbers, corpus.starts, values[corpus.tokens.ids].tolist())
 
     def to_bundle(self) -> Bundle | None:
-        if self.reference is None and self.lang != "en":
+        if self.reference is None and not self.language.space:
             return None
         reference = self._reference()
         meta = {"words": list(reference.frequencies), "synsets": reference.synsets}
@@ -115,18 +118,18 @@ class ContextFeatures(Component):
         self._measures: dict[str, tuple[float, float]] = {}
 
     def _reference(self) -> Reference:
-        if self.reference is None and self.lang != "en":
+        if self.reference is None and not self.language.space:
             raise DistsemError(
                 f"The component {self.name} has no word frequencies for {self.lang!r}. Load some "
                 f'with nlp.get_pipe("{self.name}").initialize(space="FOLDER"), '
                 "from `distsem train`."
             )
-        return self.reference or _english()
+        return self.reference or _built_in(self.lang)
 
 
 @cache
-def _english() -> Reference:
-    return Reference("en", relative_frequencies(load_space("en")))
+def _built_in(lang: str) -> Reference:
+    return Reference(lang, relative_frequencies(load_space(str(language_for(lang).space))))
 
 
 def _features_of(text: Span | Doc) -> dict[str, float]:
@@ -135,7 +138,7 @@ def _features_of(text: Span | Doc) -> dict[str, float]:
     frequency, polysemy = (
         np.array([token._.get(name) for token in tokens], float) for name in (FREQUENCY, POLYSEMY)
     )
-    words = Coded.of(word_key(token.text) for token in tokens)
+    words = Coded.of(language_for(text.vocab.lang or "xx").key(token.text) for token in tokens)
     row = context_features(words, frequency, polysemy, np.array([0, len(words)]))[0]
     features = dict(zip(FEATURES, row.tolist(), strict=True))
     return features | {name: int(features[name]) for name in ("words", "unique_words")}

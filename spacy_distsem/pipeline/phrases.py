@@ -89,7 +89,7 @@ class PhraseFinder(Component):
                 self.finder = ExpressionFinder(expressions, self.lang, self._wants_builtin(True))
 
     def annotate(self, docs: Sequence[Doc]) -> None:
-        corpus, indices = corpus_from_docs(docs)
+        corpus, indices = corpus_from_docs(docs, self._finder().lang)
         found = self._finder().find(corpus, parse_of(docs, corpus, indices))
         set_spans(docs, corpus, indices, found)
 
@@ -133,7 +133,7 @@ class PhraseFinder(Component):
         self.finder = ExpressionFinder(expressions, self.lang, self._wants_builtin(False))
 
     def _wants_builtin(self, by_default: bool) -> bool:
-        return (by_default and self.lang == "en") if self.builtin is None else self.builtin
+        return (by_default and self.language.has_grammar) if self.builtin is None else self.builtin
 
     def _finder(self) -> ExpressionFinder:
         if self.finder is None:

@@ -9,7 +9,6 @@ from spacy.training import Example
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.storage import Bundle
 from spacy_distsem.corpus.terms import TermMatcher
-from spacy_distsem.language.keys import word_key
 from spacy_distsem.pipeline.base import Component
 from spacy_distsem.pipeline.merging import merge_terms
 
@@ -58,7 +57,7 @@ class PseudoTermMerger(Component):
                 f"The component {self.name} has no pairs yet. Add it with "
                 'config={"pairs": [["contract", "felony"]]}.'
             )
-        keys = ["_".join(map(word_key, pair)) for pair in self.pairs for _ in pair]
+        keys = ["_".join(map(self.language.key, pair)) for pair in self.pairs for _ in pair]
         merge_terms(docs, self.matcher, keys)
 
     def to_bundle(self) -> Bundle | None:

@@ -15,7 +15,6 @@ from spacy_distsem.core.storage import Bundle
 from spacy_distsem.core.wording import listed
 from spacy_distsem.corpus.docs import corpus_from_docs
 from spacy_distsem.corpus.terms import Term, TermMatcher
-from spacy_distsem.language.keys import word_key
 from spacy_distsem.pipeline.base import Component, set_token_values
 from spacy_distsem.vectors.health import require_usable
 from spacy_distsem.vectors.loading import load_space
@@ -78,9 +77,8 @@ class SenseTagger(Component):
         if not docs:
             raise self._no_senses()
         corpus, _ = corpus_from_docs(docs)
-        keys = corpus.tokens.map(word_key)
-        counts = dict(zip(keys.values, keys.counts().tolist(), strict=True))
-        terms: Sequence[Term | str] = words or possible_homonyms(counts, self.lang)
+        counts = corpus.tokens.map(self.language.key).tally()
+        terms: Sequence[Term | str] = words or possible_homonyms(counts, self.language)
         if not terms:
             raise self._no_senses()
         uses, names = term_uses(corpus, TermMatcher(terms, self.lang))
@@ -97,7 +95,7 @@ class SenseTagger(Component):
     def annotate(self, docs: Sequence[Doc]) -> None:
         if self.senses is None:
             raise self._no_senses()
-        corpus, _ = corpus_from_docs(docs)
+        corpus, _ = corpus_from_docs(docs, self.senses.lang)
         uses, words = self.senses.find(corpus)
         labels = self.senses.tag(uses, words)
         self.clear_earlier_run(docs)

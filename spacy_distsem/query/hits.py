@@ -71,7 +71,7 @@ def find_hits(
         paragraphs = model is not None or reach == np.inf
         margin = context + _TAGGER_WINDOW + (0 if paragraphs else int(reach))
         corpus = skim(documents, lang, strings, margin=margin, paragraphs=paragraphs)
-    corpus = corpus or encode(documents, lang, unglue=True)
+    corpus = corpus or encode(documents, lang)
     required = {test.attribute for test in tests_in(any_query)} - {"word"}
     offsets = corpus.sentence_offsets
     conditions = Conditions({"word": corpus.tokens})

@@ -13,9 +13,8 @@ from spacy_distsem.core.coded import Positions, offsets_of, run_of
 from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.sentences import find_sentence_starts, layout_breaks, sentence_offsets
-from spacy_distsem.language.glued import free_words
 from spacy_distsem.language.keys import cased_key, word_key
-from spacy_distsem.language.tokens import tokenizer_for
+from spacy_distsem.language.language import language_for
 from spacy_distsem.query.conditions import listed_words
 from spacy_distsem.query.syntax import Choice, Node, Pattern, Repeat, Series, Test, Token
 
@@ -68,8 +67,9 @@ def skim(
             document.text, strings, margin, breaks[number] if paragraphs else None
         )
     ]
-    tokens, starts = tokenizer_for(lang)("\n".join(documents[n].text[s:e] for n, s, e in stretches))
-    tokens, starts = free_words(tokens, starts, lang)
+    tokens, starts = language_for(lang).tokenize(
+        "\n".join(documents[n].text[s:e] for n, s, e in stretches)
+    )
     numbers, firsts, lasts = np.array(stretches).T
     joined_starts = offsets_of(lasts - firsts + 1)
     stretch_offsets = np.searchsorted(starts, joined_starts)

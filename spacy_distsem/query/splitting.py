@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from spacy_distsem.language.tokens import tokenizer_for
+from spacy_distsem.language.language import language_for
 from spacy_distsem.query.conditions import listed_words
 from spacy_distsem.query.syntax import Choice, Node, Pattern, Repeat, Series, Test, Token
 
@@ -15,7 +15,9 @@ def allow_split_words(pattern: Pattern, lang: str) -> Pattern:
         case Repeat(part) | Node(part):
             return replace(pattern, part=allow_split_words(part, lang))
         case Token(Test("word", expression) as test):
-            splits = [tokenizer_for(lang)(word)[0].tolist() for word in listed_words(expression)]
+            splits = [
+                language_for(lang).tokenize(word)[0].tolist() for word in listed_words(expression)
+            ]
             series = [
                 Series(tuple(Token(replace(test, pattern=_literal(piece))) for piece in pieces))
                 for pieces in splits

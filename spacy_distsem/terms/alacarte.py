@@ -9,37 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from spacy_distsem.core.coded import Ids, Mask, Positions, Vectors, offsets_of, ranges, run_of
+from spacy_distsem.core.coded import Ids, Positions, Vectors, offsets_of
+from spacy_distsem.vectors.contexts import FOR_TERMS, context_matrix
 from spacy_distsem.vectors.space import Space
 
-WINDOW = 10
 FOLDS = 4
-# A word with this share of the corpus counts half (Arora et al. 2017).
-_HALVING_SHARE = 1e-3
 _MOST_WORDS = 12_000
 _MOST_USES = 100
 _FEWEST_USES = 10
 _WORDS_PER_DIMENSION = 4
 _RIDGE = 0.02
 _CHUNK = 1 << 21
-
-
-def word_shares(space: Space) -> NDArray[np.float64]:
-    """Each word's share of running text: counted, or else by Zipf's law from its rank."""
-    counts = 1 / np.arange(3, len(space) + 3) if space.counts is None else space.counts
-    shares: NDArray[np.float64] = counts / counts.sum()
-    return shares
-
-
-def word_weights(space: Space) -> Vectors:
-    """How much each word says as context: near 0 for `the`, near 1 for a rare word."""
-    return (_HALVING_SHARE / (_HALVING_SHARE + word_shares(space))).astype(np.float32)
-
-
-def nearness(distances: NDArray[np.integer]) -> Vectors:
-    """How much a context word counts at each distance from the term, from 1 up."""
-    weights: Vectors = np.abs(distances).astype(np.float32) ** np.float32(-0.5)
-    return weights
 
 
 def fold_of(word: str) -> int:
@@ -108,24 +88,24 @@ def _context_sums(
     folds: NDArray[np.int8],
 ) -> tuple[Vectors, Vectors]:
     """For each fold of context words and each word: their weighted sum, and the weights' sum."""
-    weights = word_weights(space)
+    weights, window = FOR_TERMS.weights(space), FOR_TERMS.window
     sums = np.zeros((FOLDS, len(words), space.dim), np.float32)
     masses = np.zeros((FOLDS, len(words)), np.float32)
-    step = _CHUNK // (2 * WINDOW)
+    step = _CHUNK // (2 * window)
     for start in range(0, len(positions), step):
         at = positions[start : start + step]
-        sentences = run_of(sentence_offsets, at)
-        first = np.maximum(sentence_offsets[sentences], at - WINDOW)
-        lengths = np.minimum(sentence_offsets[sentences + 1], at + WINDOW + 1) - first
-        around = ranges(first, lengths)
-        rows, distances = ids[around], around - np.repeat(at, lengths)
-        owners = np.repeat(np.searchsorted(words, ids[at]), lengths)
-        counted: Mask = (rows >= 0) & (rows != words[owners])
-        fold_numbers = folds[rows] * counted
+        near = context_matrix(
+            at, at + 1, sentence_offsets, ids.__getitem__, columns=len(space), window=window
+        )
+        rows, owners = (
+            near.indices,
+            np.repeat(np.searchsorted(words, ids[at]), np.diff(near.indptr)),
+        )
+        fold_numbers = folds[rows] * (rows != words[owners])
         for fold in range(FOLDS):
             kept = np.flatnonzero(fold_numbers == fold + 1)
             bounds = offsets_of(np.bincount(owners[kept], minlength=len(words)))
-            cells = (weights[rows[kept]] * nearness(distances[kept]), rows[kept], bounds)
+            cells = (weights[rows[kept]] * near.data[kept], rows[kept], bounds)
             matrix = sparse.csr_array(cells, shape=(len(words), len(space)))
             sums[fold] += matrix @ space.vectors
             masses[fold] += matrix @ np.ones(len(space), np.float32)

@@ -1,7 +1,7 @@
 """A frozen space as the learners use it, and a term's contexts in that space's words."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +10,15 @@ from scipy import sparse
 
 from spacy_distsem.core.coded import Ids, Positions, Vectors, offsets_of, ranges
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.corpus.terms import Term, english_plurals
-from spacy_distsem.terms.alacarte import nearness, word_shares, word_weights
+from spacy_distsem.corpus.terms import Term
+from spacy_distsem.language.language import Language, language_for
 from spacy_distsem.terms.contexts import Contexts
-from spacy_distsem.terms.spelling import SpellingModel
+from spacy_distsem.vectors.contexts import (
+    FOR_TERMS,
+    nearness,
+)
 from spacy_distsem.vectors.space import Space, unit_rows
+from spacy_distsem.vectors.spelling import SpellingModel
 
 _WHITENING_RIDGE = 3.0
 _COMMON_WORDS = 20_000
@@ -54,10 +58,14 @@ class Background:
     lang: str
     corpus_words: Mapping[str, int] = field(default_factory=dict)
 
+    @property
+    def language(self) -> Language:
+        """The object for `lang`."""
+        return language_for(self.lang)
+
     def own_rows(self, term: Term) -> Ids:
         """The rows of a term and its forms, which must not count as evidence from the corpus."""
-        plurals = english_plurals(term.name) if self.lang == "en" and not term.forms else []
-        rows = self.space.rows([term.name, *term.forms, *plurals])
+        rows = self.space.rows(replace(term, lang=self.lang).spellings())
         return rows[rows >= 0]
 
     def evidence(self, contexts: Contexts, terms: list[Term]) -> list[Evidence]:
@@ -115,12 +123,12 @@ class Background:
     @cached_property
     def shares(self) -> NDArray[np.float64]:
         """Each word's share of running text."""
-        return word_shares(self.space)
+        return FOR_TERMS.shares(self.space)
 
     @cached_property
     def weights(self) -> Vectors:
         """How much each word counts as context."""
-        return word_weights(self.space)
+        return FOR_TERMS.weights(self.space)
 
     @cached_property
     def mean_word(self) -> Vectors:

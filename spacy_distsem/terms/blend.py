@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from spacy_distsem.core.coded import Ids, Vectors
 from spacy_distsem.corpus.terms import Term
-from spacy_distsem.terms.alacarte import nearness
 from spacy_distsem.terms.background import Background, Evidence
+from spacy_distsem.vectors.contexts import (
+    nearness,
+)
 from spacy_distsem.vectors.space import unit_rows
 
 _MAP_WEIGHT = 0.5
-_CONJUNCTIONS = ("and", "or")
 _CONJUNCT_WEIGHT = 4
 _NEIGHBORS = 30
 # The neighbours' weight, and the number of contexts at which it has halved.
@@ -50,7 +51,7 @@ def general_usage(background: Background, term: Term) -> GeneralUsage:
     head = words.index("of", 1) - 1 if "of" in words[1:] else len(words) - 1
     total, known, whole = np.zeros(space.dim, np.float32), 0.0, 0.0
     for place, word in enumerate(words):
-        weight = _HEAD_WEIGHT if place == head and background.lang == "en" else 1.0
+        weight = _HEAD_WEIGHT if place == head and background.language.has_grammar else 1.0
         if (row := space.find(word)) >= 0:
             weight *= float(background.weights[row])
             vector, reliability = unit_rows(space.vectors[row] - centre), 1.0
@@ -96,8 +97,8 @@ def _emphasis(background: Background, evidence: Evidence) -> Vectors:
     """Favour the words next to the term or coordinated with it, and temper long sentences."""
     rows, distances = evidence.rows, evidence.distances
     emphasis = nearness(distances)
-    if background.lang == "en":
-        joins = np.isin(rows, background.space.rows(_CONJUNCTIONS))
+    if conjunctions := background.language.conjunctions:
+        joins = np.isin(rows, background.space.rows(conjunctions))
         conjuncts = np.where(distances > 0, np.roll(joins, 1), np.roll(joins, -1))
         emphasis[conjuncts & (np.abs(distances) == 2)] *= _CONJUNCT_WEIGHT
     weights = background.weights[rows] * nearness(distances) * emphasis

@@ -11,8 +11,7 @@ from spacy_distsem.core.defaults import Preset
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.corpus.terms import TermMatcher
-from spacy_distsem.language.english.wordnet import load_wordnet
-from spacy_distsem.language.keys import word_key
+from spacy_distsem.language.language import language_for
 from spacy_distsem.terms.contexts import find_contexts
 from spacy_distsem.vectors.space import Space
 
@@ -43,7 +42,8 @@ class Reference:
         """A word's number of synsets; NaN if there is no wordnet."""
         if self.synsets is not None:
             return self.synsets.get(key, 0)
-        return load_wordnet().polysemy(key) if self.lang == "en" else float("nan")
+        wordnet = language_for(self.lang).wordnet
+        return wordnet.polysemy(key) if wordnet else float("nan")
 
 
 def relative_frequencies(space: Space) -> dict[str, float]:
@@ -53,7 +53,7 @@ def relative_frequencies(space: Space) -> dict[str, float]:
             "This space has no word counts to serve as reference frequencies. Give one that "
             "`distsem train` made, or `en`."
         )
-    keys = Coded.of(map(word_key, space.words))
+    keys = Coded.of(map(space.language.key, space.words))
     shares = np.bincount(keys.ids, space.counts) / space.counts.sum()
     return dict(zip(keys.values, shares.tolist(), strict=True))
 
@@ -92,6 +92,6 @@ def term_context_features(
     A sentence counts once for each different term in it, unless no other word is left.
     """
     contexts = find_contexts(corpus, terms, preset=preset).contexts
-    words = contexts.words.map(word_key)
+    words = contexts.words.map(corpus.language.key)
     measures = words.apply(reference.frequency, float), words.apply(reference.polysemy, float)
     return context_features(words, *measures, contexts.offsets), contexts.term

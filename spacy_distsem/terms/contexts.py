@@ -13,7 +13,8 @@ from spacy_distsem.core.defaults import PRESET, Preset
 from spacy_distsem.corpus.corpus import Corpus, join_offsets
 from spacy_distsem.corpus.keyed import keyed_text
 from spacy_distsem.corpus.reading import CorpusReader
-from spacy_distsem.corpus.terms import TermMatcher
+from spacy_distsem.corpus.terms import TermMatcher, forms_found
+from spacy_distsem.vectors.contexts import around
 
 # Words on each side of a term. Only text without punctuation has longer sentences.
 REACH = 200
@@ -65,11 +66,16 @@ class Contexts:
 
 @dataclass(frozen=True, eq=False)
 class FoundContexts:
-    """The contexts that were kept, each term's number of contexts, and all words' counts."""
+    """The contexts that were kept, each term's number of contexts, and all words' counts.
+
+    Attributes:
+        forms: See `forms_found`.
+    """
 
     contexts: Contexts
     counts: Positions
     corpus_words: Counter[str]
+    forms: Counter[tuple[int, str]]
 
 
 def join_contexts(parts: Sequence[Contexts]) -> Contexts:
@@ -122,17 +128,13 @@ def find_contexts(
     last = np.minimum(text.sentence_offsets[sentence + 1], end + REACH)
     later = np.flatnonzero(follows)
     first[later] = last[later - 1] = (end[later - 1] + start[later] + 1) // 2
-    lengths = np.stack([start - first, last - end], axis=1).ravel()
-    slots = ranges(np.stack([first, end], axis=1).ravel(), lengths)
-    distances = slots - np.repeat(np.stack([start, end - 1], axis=1).ravel(), lengths)
-
+    slots, distances, offsets = around(start, end, first, last)
     heads = np.flatnonzero(~follows)
-    offsets = offsets_of(lengths)[2 * np.append(heads, len(term))]
+    offsets = offsets[np.append(heads, len(term))]
     contexts = Contexts(text.keys.take(slots), distances.astype(np.int32), offsets, term[heads])
     contexts = contexts.take(np.flatnonzero(np.diff(offsets)))
     counts = np.bincount(contexts.term, minlength=len(matcher.terms))
-    words = dict(zip(text.keys.values, text.keys.counts().tolist(), strict=True))
-    return FoundContexts(contexts, counts, Counter(words))
+    return FoundContexts(contexts, counts, Counter(text.keys.tally()), forms_found(corpus, matches))
 
 
 def term_random(key: str, seed: int) -> np.random.Generator:
@@ -160,6 +162,7 @@ def collect_contexts(
     parts: list[Contexts] = []
     lots: list[np.ndarray] = []
     corpus_words: Counter[str] = Counter()
+    forms: Counter[tuple[int, str]] = Counter()
 
     def thin() -> None:
         contexts, lot = join_contexts(parts), np.concatenate(lots)
@@ -175,6 +178,7 @@ def collect_contexts(
     for found in reader.map_batches(work, processes=processes):
         counts += found.counts
         corpus_words.update(found.corpus_words)
+        forms.update(found.forms)
         draws = [randoms[term].random(found.counts[term]) for term in np.flatnonzero(found.counts)]
         lot = np.concatenate([np.zeros(0), *draws])
         drawn = np.flatnonzero(lot <= cutoffs[found.contexts.term])
@@ -184,4 +188,4 @@ def collect_contexts(
             thin()
     thin()
     words = parts[0].words.in_order_of_appearance()
-    return FoundContexts(replace(parts[0], words=words), counts, corpus_words)
+    return FoundContexts(replace(parts[0], words=words), counts, corpus_words, forms)

@@ -8,13 +8,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from spacy_distsem.core.coded import Coded, Positions, Vectors
-from spacy_distsem.core.defaults import MAPPED_POINTS, SEED, By
+from spacy_distsem.core.defaults import LANG, MAPPED_POINTS, SEED, By
+from spacy_distsem.corpus.layers import words_of
 from spacy_distsem.corpus.uses import uses_from_rows
-from spacy_distsem.language.keys import word_key
+from spacy_distsem.language.language import language_for
 from spacy_distsem.tables.concordance import Concordance
-from spacy_distsem.vectors.contexts import use_vectors
 from spacy_distsem.vectors.space import Space
 from spacy_distsem.vectors.unknown import estimate, estimated_vectors
+from spacy_distsem.vectors.uses import use_vectors
 
 PERPLEXITY = 30
 _FEWEST_FOR_TSNE = 8
@@ -37,20 +38,14 @@ class PointMap:
     of_row: Positions
 
 
-def word_types(words: list[str]) -> Coded:
-    """Words as they are counted and shown: without regard to case or spacing."""
-    return Coded.of(words).map(lambda word: word_key(word).replace("_", " "))
+def word_types(words: list[str], lang: str = LANG) -> Coded:
+    """Words as they are shown: without regard to case or spacing."""
+    return Coded.of(words).map(lambda word: language_for(lang).key(word).replace("_", " "))
 
 
-def lemma_types(rows: Concordance) -> Coded:
-    """Each row's lemma, or its word where the table has none."""
-    pairs = zip(rows.lemma or rows.node, rows.node, strict=True)
-    return word_types([lemma or node for lemma, node in pairs])
-
-
-def choose_unit(rows: Concordance) -> By:
+def choose_unit(rows: Concordance, lang: str) -> By:
     """Map the words, unless there are too few to make a map and their contexts could."""
-    few = len(lemma_types(rows).values) < min(_FEW_WORDS, len(rows) / 2)
+    few = len(words_of(rows, lang).values) < min(_FEW_WORDS, len(rows) / 2)
     return "use" if few and (any(rows.left) or any(rows.right)) else "word"
 
 
@@ -69,7 +64,7 @@ def map_rows(
     t-SNE lays out the first `MAPPED_POINTS`, unless `layout` holds an earlier map's points. The
     others are put beside their nearest neighbours.
     """
-    words = word_types(rows.node)
+    words = word_types(rows.node, lang)
     if by == "word":
         points = pd.DataFrame({"word": words.values, "count": words.counts()})
         # Equally common words come in an order that favours no part of the alphabet.
@@ -84,7 +79,7 @@ def map_rows(
         points["count"] = 1
         uses = uses_from_rows(rows.take(chosen.tolist()), lang)
         # By lemma, or else the map would show little but inflection.
-        vectors = use_vectors(replace(uses, nodes=lemma_types(rows).take(chosen)), space)
+        vectors = use_vectors(replace(uses, nodes=words_of(rows, lang).take(chosen)), space)
     known = np.flatnonzero(vectors.any(axis=1) & (points["word"] != "").to_numpy())[:most]
     points, vectors = points.iloc[known].copy(), vectors[known]
 

@@ -12,7 +12,8 @@ from spacy_distsem.core.coded import Ids, Positions, Vectors
 from spacy_distsem.core.defaults import Preset
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.storage import Bundle
-from spacy_distsem.language.keys import cased_key, word_key
+from spacy_distsem.language.keys import cased_key
+from spacy_distsem.language.language import Language, language_for
 
 _ARRAYS = ("vectors", "counts", "output_weights", "alacarte")
 
@@ -76,6 +77,11 @@ class Space:
         """The number of dimensions."""
         return int(self.vectors.shape[1])
 
+    @property
+    def language(self) -> Language:
+        """The object for `lang`, or general rules."""
+        return language_for(self.lang or "xx")
+
     @cached_property
     def index(self) -> dict[str, int]:
         """The row of each key, exactly as it is stored."""
@@ -93,15 +99,15 @@ class Space:
             key: row
             for row, word in reversed(list(enumerate(self.words)))
             if not (word.isascii() and word.isalpha() and word.islower())
-            and (key := word_key(word).replace("-", "_"))
+            and (key := self.language.key(word).replace("-", "_"))
         }
 
     def find(self, word: str) -> int:
         """A word's row, or -1. The exact key comes first, then any case, spacing or hyphens."""
-        for spell in (str, cased_key, word_key):
+        for spell in (str, cased_key, self.language.key):
             if (row := self.index.get(spell(word))) is not None:
                 return row
-        return self._respelled.get(word_key(word).replace("-", "_"), -1)
+        return self._respelled.get(self.language.key(word).replace("-", "_"), -1)
 
     def rows(self, words: Iterable[str]) -> Ids:
         """`find` for many words."""

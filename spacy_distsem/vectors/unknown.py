@@ -1,26 +1,19 @@
-"""A vector for any word: its own, or else one from its lemma, its parts or its spelling."""
+"""The one chain to a word's vector: its own, or else its lemma's, its parts' or a relative's."""
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from spacy_distsem.core.coded import Vectors
-from spacy_distsem.corpus.uses import Uses
-from spacy_distsem.language.english.wordnet import OPEN_CLASSES, load_wordnet
-from spacy_distsem.language.keys import word_key
-from spacy_distsem.vectors.contexts import context_vectors
+from spacy_distsem.core.defaults import LANG
+from spacy_distsem.language.english.wordnet import OPEN_CLASSES
+from spacy_distsem.language.language import Language, language_for
 from spacy_distsem.vectors.space import Space, unit_rows
 
-FEWEST_CONTEXTS = 5
-_SHORTEST_STEM = 4
 _LONGEST_WORD = 60
-_RESPELLINGS = (("our", "or"), (r"is(?=e|ing|a)", "iz"), ("re$", "er"), ("[ao]e", "e"), ("ll", "l"))
-_PREFIX = re.compile("^(?:un|non|over|under|super|semi|ultra|hyper|dis|mis|pre|re|in|im|ir|il)")
-_SUFFIX = re.compile("(?:ish|ness|less|like|ful|some|able|ous|ive|ing|est|ed|er|ly|al|ic|y|s)$")
 
 
 @dataclass(frozen=True)
@@ -44,14 +37,14 @@ class Estimate:
         return f"{self.source}: {', '.join(space.words[row] for row in self.rows)}"
 
 
-def estimate(word: str, space: Space, *, lang: str, lemma: str = "", pos: str = "") -> Estimate:
-    """The best that a space knows of a word. `pos` is a UD tag."""
+def estimate(
+    word: str, space: Space, *, lang: str | None = None, lemma: str = "", pos: str = ""
+) -> Estimate:
+    """The best that a space knows of a word. `lang` is the space's by default."""
     if (row := space.find(word)) >= 0:
         return Estimate((row,), "space")
-    lemmas = [lemma] if lemma else []
-    if lang == "en":
-        tags = [pos] if pos in OPEN_CLASSES else OPEN_CLASSES
-        lemmas += [found for tag in tags for found in load_wordnet().lemmas(word, tag)]
+    language = language_for(lang or space.lang or LANG)
+    lemmas = [*filter(None, [lemma]), *language.lemmas(word, pos if pos in OPEN_CLASSES else "")]
     for row in map(space.find, lemmas):
         if row >= 0:
             return Estimate((row,), "lemma")
@@ -62,7 +55,7 @@ def estimate(word: str, space: Space, *, lang: str, lemma: str = "", pos: str = 
         if all(each.rows for each in estimates):
             return Estimate(tuple(row for each in estimates for row in each.rows), "parts")
     elif word.isalpha() and len(word) <= _LONGEST_WORD:
-        for relatives in _relatives(word.lower(), lang):
+        for relatives in _relatives(language.lower(word), language):
             rows = tuple(map(space.find, relatives))
             if min(rows) >= 0:
                 return Estimate(rows, "spelling")
@@ -78,44 +71,8 @@ def estimated_vectors(estimates: Sequence[Estimate], space: Space) -> Vectors:
     return unit_rows(vectors)
 
 
-def context_estimates(batches: Iterable[Uses], space: Space) -> dict[str, Vectors]:
-    """A unit vector for each node that has enough different contexts, by its key."""
-    sums: defaultdict[str, Vectors] = defaultdict(lambda: np.zeros(space.dim, np.float32))
-    contexts: Counter[str] = Counter()
-    for uses in batches:
-        vectors = context_vectors(uses, space)
-        keys = uses.nodes.map(word_key)
-        # Sorted and distinct, so that neither the rows' order nor repeated rows count.
-        distinct = np.unique(np.column_stack([keys.ids, vectors])[vectors.any(axis=1)], axis=0)
-        for row in distinct:
-            sums[keys.values[int(row[0])]] += row[1:]
-            contexts[keys.values[int(row[0])]] += 1
-    return {key: unit_rows(sums[key]) for key in sums if contexts[key] >= FEWEST_CONTEXTS}
-
-
-def _relatives(word: str, lang: str) -> Iterator[tuple[str, ...]]:
-    """Other spellings of the word, then what it is derived from or made of, the closest first."""
+def _relatives(word: str, language: Language) -> Iterator[tuple[str, ...]]:
     decomposed = unicodedata.normalize("NFD", word)
     if (bare := "".join(c for c in decomposed if not unicodedata.combining(c))) != word:
         yield (bare,)
-    if len(word) <= _SHORTEST_STEM:
-        return
-    halves = [(word[:i], word[i:]) for i in range(_SHORTEST_STEM, len(word) - _SHORTEST_STEM + 1)]
-    if lang != "en":
-        yield from ((word[:-cut],) for cut in (1, 2, 3) if len(word) - cut > _SHORTEST_STEM)
-        yield from halves
-        return
-    respelt = [(re.sub(british, american, word),) for british, american in _RESPELLINGS]
-    stems = list(_stems(word))
-    stems += [shorter for stem in stems for shorter in _stems(stem)]
-    # Wikipedia has a name for nearly any four letters, so a stem must be a dictionary word.
-    for relatives in [*respelt, *((stem,) for stem in stems), *halves]:
-        if all(map(load_wordnet().knows, relatives)):
-            yield relatives
-
-
-def _stems(word: str) -> Iterator[str]:
-    stem = _SUFFIX.sub("", word)
-    stems = [_PREFIX.sub("", word), stem, f"{stem}e", re.sub("i$", "y", stem)]
-    stems.append(re.sub(r"(.)\1$", r"\1", stem))
-    return (each for each in stems if _SHORTEST_STEM <= len(each) < len(word) + (stem != word))
+    yield from language.relatives(word)

@@ -13,8 +13,8 @@ from spacy_distsem.core.storage import Bundle
 from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.corpus.terms import Term, TermMatcher
 from spacy_distsem.corpus.uses import Uses, uses_at
-from spacy_distsem.language.english.wordnet import load_wordnet
-from spacy_distsem.language.keys import is_word, word_key
+from spacy_distsem.language.keys import is_word
+from spacy_distsem.language.language import language_for
 from spacy_distsem.word_senses.induction import Division, divide
 from spacy_distsem.word_senses.reader import SenseReader
 
@@ -56,7 +56,7 @@ class Senses:
     def _matcher(self) -> TermMatcher:
         terms = []
         for word, forms in self.forms.items():
-            inflected = load_wordnet().forms(word) if self.lang == "en" else []
+            inflected = language_for(self.lang).forms(word)
             terms += [Term(word, (*forms, *inflected))] if is_word(word) else []
         return TermMatcher(terms, self.lang)
 
@@ -124,7 +124,9 @@ def collect(induced: Iterable[Induced], uses: Uses, reader: SenseReader) -> tupl
     ids = np.zeros(len(uses), np.int32)
     for each in induced:
         divisions[each.word] = each.division
-        forms[each.word] = sorted(filter(is_word, uses.nodes.take(each.rows).map(word_key).values))
+        forms[each.word] = sorted(
+            filter(is_word, uses.nodes.take(each.rows).map(uses.language.key).values)
+        )
         ids[each.rows] = np.where(each.senses < 0, 0, len(labels) + each.senses)
         labels += each.division.labels(each.word)
     return Senses(reader, divisions, forms, uses.corpus.lang), Coded(labels, ids)

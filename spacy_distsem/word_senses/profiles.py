@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from spacy_distsem.core.coded import Positions, Vectors
+from spacy_distsem.core.coded import Coded, Positions, Vectors
 from spacy_distsem.corpus.uses import Uses
-from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
-from spacy_distsem.language.keys import word_key
-from spacy_distsem.terms.alacarte import word_shares
+from spacy_distsem.vectors.contexts import (
+    FOR_SENSES,
+    context_matrix,
+)
 from spacy_distsem.vectors.space import Space, unit_rows
 from spacy_distsem.word_senses.induction import distinct_uses
-from spacy_distsem.word_senses.reader import windows
 
 _WINDOW = 10
 _WORDS = 8
@@ -41,26 +41,30 @@ class Profiler:
 
     def __init__(self, space: Space) -> None:
         self._space = space
-        self._shares = word_shares(space)
+        self._shares = FOR_SENSES.shares(space)
         self._mean = space.vectors.mean(axis=0)
 
     def profiles(
         self, uses: Uses, vectors: Vectors, groups: Positions, count: int
     ) -> list[Profile]:
         """A profile for each of `count` groups. `vectors` are a `SenseReader`'s; -1 is no group."""
-        positions, _, offsets = windows(uses, _WINDOW)
-        words = uses.corpus.tokens.take(positions).map(word_key)
-        cells = np.ones(len(words)), words.ids, offsets
-        holds = csr_array(cells, (len(uses), len(words.values)), copy=True)
+        language, tokens = uses.language, uses.corpus.tokens
+        bounds = uses.start, uses.end, uses.corpus.sentence_offsets
+        near = context_matrix(
+            *bounds, tokens.ids.__getitem__, columns=len(tokens.values), window=_WINDOW
+        )
+        words = Coded(tokens.values, near.indices).take(slice(None)).map(language.key)
+        holds = csr_array((near.data, words.ids, near.indptr), (len(uses), len(words.values)))
+        holds = holds.copy()
         holds.sum_duplicates()
         members = groups == np.arange(count)[:, None]
         counts = members @ holds.sign()
         rows = self._space.rows(words.values)
         shares = np.where(rows >= 0, self._shares[rows], self._shares.min())
-        nodes = set(uses.nodes.map(word_key).values)
+        nodes = set(uses.nodes.map(language.key).values)
         usable = (shares < max(_FUNCTION_WORD_SHARE, 10 * self._shares.min())) & np.array(
             [
-                w.isalpha() and len(w) > 1 and w not in CLOSED_CLASSES and w not in nodes
+                w.isalpha() and len(w) > 1 and w not in language.function_words and w not in nodes
                 for w in words.values
             ],
             bool,

@@ -1,6 +1,6 @@
 """Vectors for uses of one word, which differ as far as its meaning does.
 
-Unlike `use_vectors` they leave out the word's own vector, so they rest on the text alone.
+Unlike `vectors.uses` they leave out the word's own vector, so they rest on the text alone.
 """
 
 from dataclasses import dataclass
@@ -8,19 +8,22 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.special import softmax
 
-from spacy_distsem.core.coded import Positions, Vectors, offsets_of
+from spacy_distsem.core.coded import Vectors
+from spacy_distsem.core.defaults import LANG
 from spacy_distsem.core.storage import Bundle
 from spacy_distsem.corpus.uses import Uses
-from spacy_distsem.language.keys import is_word
-from spacy_distsem.terms.alacarte import nearness, word_shares, word_weights
-from spacy_distsem.vectors.contexts import encoder_vectors, space_from_bundle, space_to_bundle
+from spacy_distsem.language.language import language_for
+from spacy_distsem.vectors.contexts import (
+    FOR_SENSES,
+    contexts_in,
+)
 from spacy_distsem.vectors.encoder import Encoder, load_encoder, restore_encoder
 from spacy_distsem.vectors.space import Space, unit_rows
+from spacy_distsem.vectors.uses import encoder_vectors, space_from_bundle, space_to_bundle
 
 NETWORK = Path(__file__).parent.parent / "data" / "senses" / "network.npz"
-WINDOW = 20
 _MOST_WORDS = 200_000
 _LAYERS = (0.5, 1.0)
 _SUPERSENSE_WEIGHT = 3.0
@@ -31,16 +34,6 @@ _PLAIN_ENCODER_WEIGHT = 2.5
 def load_sense_encoder(name: str | Path) -> Encoder:
     """An encoder that gives the mean of its upper layers."""
     return load_encoder(name, layers=_LAYERS)
-
-
-def windows(uses: Uses, width: int) -> tuple[Positions, Positions, Positions]:
-    """The tokens around each use in its sentence, their distances, and each use's offset."""
-    reach = np.arange(1, width + 1)
-    first, last = uses.sentence_bounds()
-    around = np.hstack([uses.start[:, None] - reach, uses.end[:, None] - 1 + reach])
-    inside = (around >= first[:, None]) & (around < last[:, None])
-    distances = np.broadcast_to(np.tile(reach, 2), around.shape)
-    return around[inside], distances[inside], offsets_of(inside.sum(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +51,10 @@ class SenseReader:
     network: dict[str, Vectors] | None = None
 
     @classmethod
-    def of(cls, space: Space, encoder: str | Path | None = None, lang: str = "en") -> "SenseReader":
+    def of(cls, space: Space, encoder: str | Path | None = None, lang: str = LANG) -> "SenseReader":
         """Read with a space, through its à la carte map if it has one."""
-        weights = word_weights(space)
-        mass = (weights * word_shares(space)).astype(np.float32)
+        weights = FOR_SENSES.weights(space)
+        mass = (weights * FOR_SENSES.shares(space)).astype(np.float32)
         table = space.vectors[:_MOST_WORDS] - mass @ space.vectors / mass.sum()
         if space.alacarte is not None:
             table = table @ space.alacarte[0]
@@ -73,7 +66,7 @@ class SenseReader:
             return cls(space)
         loaded = load_sense_encoder(encoder)
         fitted_for, network = _network()
-        fits = lang == "en" and fitted_for == loaded.description["sha256"]
+        fits = language_for(lang).has_grammar and fitted_for == loaded.description["sha256"]
         return cls(space, loaded, network if fits else None)
 
     @property
@@ -83,11 +76,7 @@ class SenseReader:
 
     def contexts(self, uses: Uses) -> Vectors:
         """The word's meaning as each context alone suggests it, at length 1 or zero."""
-        positions, distances, offsets = windows(uses, WINDOW)
-        tokens = uses.corpus.tokens.take(positions)
-        rows = tokens.apply(lambda token: self.space.find(token) if is_word(token) else -1, int)
-        cells = nearness(distances) * (rows >= 0), rows.clip(0), offsets
-        return unit_rows(csr_array(cells, (len(uses), len(self.space))) @ self.space.vectors)
+        return unit_rows(contexts_in(self.space, uses, FOR_SENSES) @ self.space.vectors)
 
     def read(self, uses: Uses) -> Vectors:
         """A vector for each use, the context's part first. It is zero if there is no context."""
@@ -100,8 +89,7 @@ class SenseReader:
         else:
             hidden = np.maximum(tokens @ weights["hidden"] + weights["hidden_bias"], 0)
             scores = hidden @ weights["output"] + weights["output_bias"]
-            odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-            roots = np.sqrt(odds / odds.sum(axis=1, keepdims=True))
+            roots = np.sqrt(softmax(scores, axis=1))
             parts = [_SUPERSENSE_WEIGHT * roots, tokens @ weights["directions"]]
         vectors = np.hstack([contexts, *parts], dtype=np.float32)
         vectors[~contexts.any(axis=1)] = 0

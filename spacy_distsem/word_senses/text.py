@@ -10,8 +10,7 @@ from spacy_distsem.core.defaults import LANG, SENSE_WORDS
 from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.corpus.keyed import KeyedText
 from spacy_distsem.corpus.uses import uses_at
-from spacy_distsem.language.english.wordnet import load_wordnet
-from spacy_distsem.language.tokens import blank_pipeline
+from spacy_distsem.language.language import Language, language_for
 from spacy_distsem.vectors.space import Space
 from spacy_distsem.word_senses.induction import FEWEST_USES
 from spacy_distsem.word_senses.inventory import collect, induce
@@ -19,32 +18,32 @@ from spacy_distsem.word_senses.reader import SenseReader
 
 
 def content_words(
-    counts: Mapping[str, int], lang: str, most: int, fewest: int = FEWEST_USES
+    counts: Mapping[str, int], language: Language, most: int, fewest: int = FEWEST_USES
 ) -> list[str]:
-    """The commonest words that are not function words."""
-    stop_words = set() if lang == "en" else blank_pipeline(lang).Defaults.stop_words
+    """The commonest nouns, verbs and adjectives, as far as the language can tell them."""
     words: list[str] = []
     for word in sorted(counts, key=lambda word: (-counts[word], word)):
         if len(words) == most or counts[word] < fewest:
             break
-        if len(word) < 3 or not word.replace("_", "").isalpha() or word.lower() in stop_words:
-            continue
-        if lang != "en" or load_wordnet().likeliest_pos(word) in ("NOUN", "VERB", "ADJ", ""):
-            words.append(word)
+        if len(word) > 2 and word.replace("_", "").isalpha():
+            read = language.read(word)
+            if read.pos in ("NOUN", "VERB", "ADJ", "") and read.form not in language.function_words:
+                words.append(word)
     return words
 
 
-def possible_homonyms(counts: Mapping[str, int], lang: str, fewest: int = FEWEST_USES) -> list[str]:
+def possible_homonyms(
+    counts: Mapping[str, int], language: Language, fewest: int = FEWEST_USES
+) -> list[str]:
     """The common words to look at when none are named.
 
     The contexts of verbs, adjectives and names fall apart by topic while their meaning stays the
-    same. So in English these are left out, with the nouns that WordNet gives one sense.
+    same. So a wordnet serves to leave these out, with the nouns that have one sense.
     """
-    words = content_words(counts, lang, SENSE_WORDS, fewest)
-    if lang != "en":
+    words = content_words(counts, language, SENSE_WORDS, fewest)
+    if (wordnet := language.wordnet) is None:
         return words
-    wordnet = load_wordnet()
-    return [w for w in words if wordnet.likeliest_pos(w) == "NOUN" and wordnet.polysemy(w) > 1]
+    return [w for w in words if language.read(w).pos == "NOUN" and wordnet.polysemy(w) > 1]
 
 
 def split_senses(
@@ -67,8 +66,7 @@ def split_senses(
     """
     keys = text.keys
     if words is None:
-        counts = dict(zip(keys.values, keys.counts().tolist(), strict=True))
-        words = possible_homonyms(counts, lang, fewest=3 * FEWEST_USES)
+        words = possible_homonyms(keys.tally(), language_for(lang), fewest=3 * FEWEST_USES)
     corpus = Corpus(
         lang, [], keys, np.zeros(0, np.int64), text.sentence_offsets, text.document_offsets
     )

@@ -49,7 +49,7 @@ def tag(classes, *rows):
 
 
 def tag_text(classes, text):
-    uses = word_uses(encode([Document("", text)], "en"))
+    uses = word_uses(encode([Document("", text)], classes.lang))
     pairs = zip(uses.nodes.tolist(), classes.tag_text(uses).labels.tolist(), strict=True)
     return {word: label for word, label in pairs if label}
 

@@ -140,8 +140,12 @@ def scratch(tmp_path_factory):
     return tmp_path_factory.mktemp("scratch")
 
 
+# An underscore that touches a word marks italics, and is no token.
+PIECES = ["cold", " _ ", *" \n\t.<&#é\u2028"]
+
+
 @settings(derandomize=True, max_examples=20, deadline=None)
-@given(st.lists(st.lists(st.sampled_from(["cold", *" \n\t.<&_#é\u2028"])).map("".join), max_size=4))
+@given(st.lists(st.lists(st.sampled_from(PIECES)).map("".join), max_size=4))
 def test_any_text_survives_every_format(scratch, texts):
     documents = [Document(f"d{n}", text) for n, text in enumerate([*texts, "hot"])]
     reader, tagged = open_corpus(documents), encode(documents, "en")

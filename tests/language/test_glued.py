@@ -1,7 +1,6 @@
 import pytest
 
 from spacy_distsem import extract
-from spacy_distsem.corpus.corpus import encode
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.sources import open_corpus
 from spacy_distsem.corpus.terms import TermMatcher
@@ -43,10 +42,6 @@ def test_terms_are_found_beside_a_dash_but_not_across_it():
 def test_italics_do_not_break_a_query():
     hits = extract(Document("a", "_Quite_ a _good_ man."), query='"quite" "a" @"good" "man"').value
     assert hits["node"].tolist() == ["good"]
-
-
-def test_tagging_keeps_spacys_tokens():
-    assert encode([Document("", "ideas.--it")], "en").tokens.tolist() == ["ideas.--it"]
 
 
 def test_a_corpus_keeps_its_own_tokens(tmp_path):

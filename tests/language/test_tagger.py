@@ -1,12 +1,12 @@
+from spacy_distsem.corpus.layers import pos_shares
 from spacy_distsem.corpus.uses import uses_from_rows
-from spacy_distsem.language.english.tagger import pos_shares
 from spacy_distsem.language.pos import UNIVERSAL_TAGS
 from spacy_distsem.tables.concordance import Concordance
 
 
 def tags(*rows, pos=None):
     uses = uses_from_rows(Concordance(*map(list, zip(*rows, strict=True)), pos))
-    return [UNIVERSAL_TAGS[column] for column in pos_shares(uses, english=True).argmax(axis=1)]
+    return [UNIVERSAL_TAGS[column] for column in pos_shares(uses).argmax(axis=1)]
 
 
 def test_context_decides():

@@ -7,13 +7,14 @@ from hypothesis import strategies as st
 
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.language import tokens
-from spacy_distsem.language.tokens import Tokenizer, tokenizer_for
+from spacy_distsem.language.language import language_for
+from spacy_distsem.language.tokens import Tokenizer
 
 NLP = spacy.blank("en")
 
 
 def ours(text, lang="en"):
-    found, starts = tokenizer_for(lang)(text)
+    found, starts = language_for(lang).tokenizer(text)
     return list(zip(found.tolist(), starts.tolist(), strict=True))
 
 
@@ -63,12 +64,12 @@ def test_an_endless_chunk_stays_whole():
 
 def test_an_unknown_language_is_named():
     with pytest.raises(DistsemError, match=r"'english'.*code such as"):
-        tokenizer_for("english")
+        language_for("english").tokenize("")
 
 
 def test_separate_accents_are_split_like_composed_ones():
     text = normalize("NFD", "L'été est à côté. Sucré,salé ?")
-    tokens, starts = tokenizer_for("fr")(text)
+    tokens, starts = language_for("fr").tokenizer(text)
     composed = [normalize("NFC", token) for token in tokens.tolist()]
     assert composed == "L' été est à côté . Sucré , salé ?".split()
     assert all(map(text.startswith, tokens.tolist(), starts))

@@ -10,7 +10,6 @@ import pandas as pd
 
 from spacy_distsem.classes.base import Classes
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.language.keys import word_key
 from spacy_distsem.language.pos import universal_pos
 from spacy_distsem.tables.reading import read_table
 from spacy_distsem.tables.writing import write_frame
@@ -172,7 +171,7 @@ class Clusters(Classes):
                 continue
             if not word:
                 raise DistsemError(f"{place}: the word is missing. Put it back, or delete the row.")
-            entry = word_key(word), universal_pos(pos, word)
+            entry = self.language.key(word), universal_pos(pos, word)
             missing.discard(entry)
             if entry not in written and cluster > 0:
                 _require_letters(word, place)

@@ -11,20 +11,20 @@ import numpy as np
 from spacy_distsem.classes.base import KIND, Tags
 from spacy_distsem.classes.clustered.base import UNTAGGED, Clusters, Member, name_clusters
 from spacy_distsem.classes.clustered.centres import Centres
-from spacy_distsem.classes.clustered.vocabulary import content_word, distinct_readings
+from spacy_distsem.classes.clustered.vocabulary import content_word
 from spacy_distsem.core.coded import Coded, Ids
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.storage import Bundle
+from spacy_distsem.corpus.layers import distinct_readings
 from spacy_distsem.corpus.uses import Uses
-from spacy_distsem.language.keys import word_key
-from spacy_distsem.vectors.contexts import (
+from spacy_distsem.vectors.encoder import Encoder, restore_encoder
+from spacy_distsem.vectors.space import Space
+from spacy_distsem.vectors.uses import (
     portable_space,
     space_from_bundle,
     space_to_bundle,
     use_vectors,
 )
-from spacy_distsem.vectors.encoder import Encoder, restore_encoder
-from spacy_distsem.vectors.space import Space
 
 METHOD = "use clusters"
 _BLOCK = 20_000
@@ -61,7 +61,9 @@ class UseClusters(Clusters):
     def tag(self, uses: Uses, *, evidence: bool = False) -> Tags:
         clusters, stability = self.assign(uses)
         labels = np.array([*self.names, ""], object)[clusters]
-        corrections = uses.nodes.apply(lambda node: self.correction(word_key(node), ""), object)
+        corrections = uses.nodes.apply(
+            lambda node: self.correction(self.language.key(node), ""), object
+        )
         corrected = np.flatnonzero([label is not None for label in corrections])
         labels[corrected], stability[corrected] = corrections[corrected], np.nan
         why = np.where(clusters == UNTAGGED, "unknown word", "").astype(object)
@@ -78,9 +80,11 @@ class UseClusters(Clusters):
         label_ids[rows], stability[rows] = tags.labels.ids, tags.stability
         return Tags(Coded([*tags.labels.values, ""], label_ids).map(str), stability=stability)
 
-    def _covers(self, node: str, tag: str, lemma: str) -> bool:
-        entry = content_word(node, tag, lemma, self.lang)
-        return word_key(node) in self._words or (entry is not None and entry[0] in self._words)
+    def _covers(self, node: str, pos: str, lemma: str) -> bool:
+        entry = content_word(self.language, node, pos, lemma)
+        return self.language.key(node) in self._words or (
+            entry is not None and entry[0] in self._words
+        )
 
     @cached_property
     def _words(self) -> set[str]:
@@ -122,7 +126,7 @@ def cluster_uses(
             "a --space that knows them."
         )
     fit = consensus_clustering(vectors[known], k=k, seed=seed, by_neighbours=False)
-    words = uses.nodes.take(known).map(word_key).tolist()
+    words = uses.nodes.take(known).map(uses.language.key).tolist()
     counts: defaultdict[str, Counter[int]] = defaultdict(Counter)
     stability: defaultdict[str, list[float]] = defaultdict(list)
     for word, cluster, firmness in sorted(

@@ -7,12 +7,11 @@ import numpy as np
 
 from spacy_distsem.classes.base import KIND, Tags
 from spacy_distsem.classes.clustered.base import Clusters, Entry, Member
-from spacy_distsem.classes.clustered.vocabulary import content_word, distinct_readings
+from spacy_distsem.classes.clustered.vocabulary import content_word
 from spacy_distsem.core.coded import Coded
 from spacy_distsem.core.storage import Bundle
+from spacy_distsem.corpus.layers import distinct_readings, with_pos
 from spacy_distsem.corpus.uses import Uses
-from spacy_distsem.language.keys import word_key
-from spacy_distsem.language.pos import universal_pos
 from spacy_distsem.vectors.space import Space
 from spacy_distsem.vectors.unknown import estimate
 
@@ -33,11 +32,14 @@ class WordClusters(Clusters):
             that tagging needs of the vectors, at a small part of their size.
         least_cosine: A new word that is further than this from every centre stays untagged.
         cluster_pos: The parts of speech that are common in each cluster.
+        pos_in_context: Whether the words' parts of speech were read from their contexts in the fit,
+            as they then are in the text to tag.
     """
 
     cosines: Space
     least_cosine: float
     cluster_pos: list[list[str]]
+    pos_in_context: bool = False
 
     @property
     def known_words(self) -> Space:
@@ -53,7 +55,7 @@ class WordClusters(Clusters):
         return _spread(tags, ids, evidence=evidence)
 
     def tag_text(self, uses: Uses) -> Tags:
-        readings, ids = distinct_readings(uses)
+        readings, ids = distinct_readings(with_pos(uses) if self.pos_in_context else uses)
         known = self._text_tags
         if len(known) > _MOST_REMEMBERED:
             known.clear()
@@ -62,23 +64,23 @@ class WordClusters(Clusters):
                 known[reading] = self._tag_token(*reading)
         return _spread([known[reading] for reading in readings], ids, evidence=False)
 
-    def _tag_hit(self, node: str, tag: str, lemma: str) -> _Tag:
+    def _tag_hit(self, node: str, pos: str, lemma: str) -> _Tag:
         """A table's row: the user chose this word, so its part of speech only guides us."""
-        key, pos = word_key(node), universal_pos(tag, node)
+        key = self.language.key(node)
         if found := self._listed(key, pos) or self._listed(key, ""):
             return found
-        entry = content_word(node, tag, lemma, self.lang) if key else None
+        entry = content_word(self.language, node, pos, lemma) if key else None
         if entry and (found := self._listed(entry[0], pos)):
             return found[0], found[1], f"lemma: {entry[0]}"
         allowed = [not pos or pos in common for common in self.cluster_pos]
         return self._nearest(key, lemma, pos, allowed if any(allowed) else [True] * len(allowed))
 
-    def _tag_token(self, node: str, tag: str, lemma: str) -> _Tag:
+    def _tag_token(self, node: str, pos: str, lemma: str) -> _Tag:
         """A word of running text: classes of adjectives must not spread to every noun."""
-        key, given_pos = word_key(node), universal_pos(tag, node) if tag else ""
-        if found := self._listed(key, given_pos):
+        key = self.language.key(node)
+        if found := self._listed(key, pos):
             return found
-        if not (entry := content_word(node, tag, lemma, self.lang)):
+        if not (entry := content_word(self.language, node, pos, lemma)):
             return _NO_TAG
         lemma, pos = entry
         allowed = [not pos or pos in common for common in self.cluster_pos]
@@ -116,11 +118,12 @@ class WordClusters(Clusters):
         return {each.word: each for each in sorted(self.members, key=lambda each: each.count)}
 
     @cached_property
-    def _text_tags(self) -> dict[tuple[str, str, str], _Tag]:
+    def _text_tags(self) -> dict[tuple[str, ...], _Tag]:
         return {}
 
     def to_bundle(self) -> Bundle:
         own = {"least_cosine": self.least_cosine, "cluster_pos": self.cluster_pos}
+        own |= {"pos_in_context": self.pos_in_context}
         meta = {"method": METHOD, **self._meta(), **own}
         return Bundle(KIND, meta, parts={"cosines": self.cosines.to_bundle()})
 
@@ -132,6 +135,7 @@ class WordClusters(Clusters):
             cosines=Space.from_bundle(bundle.parts["cosines"]),
             least_cosine=bundle.meta["least_cosine"],
             cluster_pos=bundle.meta["cluster_pos"],
+            pos_in_context=bundle.meta.get("pos_in_context", False),
         )
 
 

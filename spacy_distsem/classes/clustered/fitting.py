@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
 import numpy as np
@@ -10,7 +10,6 @@ import numpy as np
 from spacy_distsem.classes.clustered.base import Clusters
 from spacy_distsem.classes.clustered.by_use import cluster_uses
 from spacy_distsem.classes.clustered.vocabulary import (
-    distinct_readings,
     table_vocabulary,
     text_vocabulary,
 )
@@ -19,8 +18,9 @@ from spacy_distsem.core.coded import Coded
 from spacy_distsem.core.defaults import BY, LANG, SEED, By
 from spacy_distsem.core.errors import DistsemError, require_at_least, require_choice
 from spacy_distsem.corpus.corpus import Corpus
+from spacy_distsem.corpus.layers import distinct_readings, with_pos
 from spacy_distsem.corpus.uses import Uses, context_sample, uses_from_rows, word_uses
-from spacy_distsem.language.keys import word_key
+from spacy_distsem.language.language import language_for
 from spacy_distsem.language.pos import universal_pos
 from spacy_distsem.tables.concordance import Concordance
 from spacy_distsem.vectors.encoder import load_encoder
@@ -58,10 +58,10 @@ class Clusterer:
 
     def fit_rows(self, rows: Concordance) -> Clusters:
         """Cluster the hits of a table."""
-        vocabulary = table_vocabulary(uses_from_rows(rows, context=False), pos=self._pos)
+        vocabulary = table_vocabulary(uses_from_rows(rows, self.lang, context=False), pos=self._pos)
         words = [word for word, _ in vocabulary.counts]
         require_usable(self.space, words, context=context_sample(rows), lang=self.lang)
-        nodes = Coded.of(rows.node).map(word_key)
+        nodes = Coded.of(rows.node).map(language_for(self.lang).key)
 
         def contexts(keys: Collection[str]) -> list[Uses]:
             chosen = rows.take(np.flatnonzero(nodes.apply(keys.__contains__, bool)))
@@ -87,27 +87,29 @@ class Clusterer:
             for uses in map(word_uses, batches()):
                 if len(tokens) < MOST_USES:
                     tokens.extend(uses.nodes.take(slice(MOST_USES)).tolist())
-                yield uses
+                yield with_pos(uses)
 
         vocabulary = text_vocabulary(
-            all_uses(), lang=self.lang, pos=self._pos, min_count=self.min_count
+            all_uses(), language=language_for(self.lang), pos=self._pos, min_count=self.min_count
         )
         words = [word for word, _ in vocabulary.counts]
         require_usable(self.space, words, context=tokens, lang=self.lang)
 
         def contexts(keys: Collection[str]) -> Iterator[Uses]:
             wanted = {each: key for each, (key, _) in vocabulary.readings.items() if key in keys}
+            nodes = {node for node, _, _ in wanted}
             for uses in map(word_uses, batches()):
-                readings, ids = distinct_readings(uses)
-                lemmas = [wanted.get(reading, "") for reading in readings]
-                rows = np.flatnonzero(np.array(list(map(bool, lemmas)), bool)[ids])
-                nodes = Coded(lemmas, ids).take(rows)
-                yield Uses(uses.corpus, uses.start[rows], uses.end[rows], nodes)
+                uses = uses.take(np.flatnonzero(uses.nodes.apply(nodes.__contains__, bool)))
+                readings, ids = distinct_readings(with_pos(uses))
+                lemmas = Coded.of(wanted.get(reading, "") for reading in readings).take(ids)
+                rows = np.flatnonzero(lemmas.apply(bool, bool))
+                yield Uses(uses.corpus, uses.start[rows], uses.end[rows], lemmas.take(rows))
 
         if self.by == "word":
-            return cluster_words(
+            fitted = cluster_words(
                 vocabulary, self.space, lang=self.lang, k=self.k, seed=self.seed, contexts=contexts
             )
+            return replace(fitted, pos_in_context=True)
         step = -(-sum(vocabulary.counts.values()) // MOST_USES)
         left, node, right = [], [], []
         for uses in contexts(set(words)):

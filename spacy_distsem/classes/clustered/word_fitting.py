@@ -12,14 +12,13 @@ from spacy_distsem.classes.clustered.vocabulary import Vocabulary
 from spacy_distsem.core.coded import Positions, Vectors
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.corpus.uses import Uses
-from spacy_distsem.language.english.wordnet import load_wordnet
+from spacy_distsem.language.language import language_for
 from spacy_distsem.vectors.space import Space
 from spacy_distsem.vectors.unknown import (
-    FEWEST_CONTEXTS,
-    context_estimates,
     estimate,
     estimated_vectors,
 )
+from spacy_distsem.vectors.uses import FEWEST_CONTEXTS, context_estimates
 
 Contexts = Callable[[Collection[str]], Iterable[Uses]]
 """Gives the uses of the words that have these keys."""
@@ -162,10 +161,10 @@ def _least_cosine(closeness: np.ndarray, labels: np.ndarray) -> float:
 def _common_pos(members: list[Member], lang: str) -> list[str]:
     shares: defaultdict[str, float] = defaultdict(float)
     for member in members:
-        if member.pos:
-            shares[member.pos] += 1
-        elif lang == "en":
-            for pos, share in load_wordnet().pos_probabilities(member.word).items():
-                shares[pos] += share
+        likely = (
+            {member.pos: 1.0} if member.pos else language_for(lang).pos_probabilities(member.word)
+        )
+        for pos, share in likely.items():
+            shares[pos] += share
     least = _COMMON_POS_SHARE * sum(shares.values())
     return sorted(pos for pos, share in shares.items() if share >= least)

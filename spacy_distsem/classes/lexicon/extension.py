@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from spacy_distsem.classes.calibration import fit_calibration
-from spacy_distsem.classes.learners import log_softmax
 from spacy_distsem.classes.lexicon.entries import TEMPLATE, Lexicon
 from spacy_distsem.classes.lexicon.lookup import ANY_POS
 from spacy_distsem.core.coded import Coded, Positions, Vectors
-from spacy_distsem.vectors.contexts import word_vectors
 from spacy_distsem.vectors.space import Space
+from spacy_distsem.vectors.uses import word_vectors
 
 _NEIGHBOURS = 12
 _SHARPNESS = 12
@@ -67,7 +67,7 @@ class Extension:
                 if own is not None:
                     cosines[own[block, None] == self._rows[voters]] = -1
                 best = np.argpartition(cosines, -size, axis=1)[:, -size:]
-                weights = np.exp(log_softmax(_SHARPNESS * np.take_along_axis(cosines, best, 1)))
+                weights = softmax(_SHARPNESS * np.take_along_axis(cosines, best, 1), axis=-1)
                 entries = self.entries[voters[best]]
                 votes = self._lexicon.shares[entries.ravel()].toarray().reshape(*best.shape, -1)
                 votes *= weights[..., None]

@@ -7,17 +7,18 @@ from scipy.sparse import csr_array
 
 from spacy_distsem.classes.lexicon.entries import TEMPLATE, Lexicon
 from spacy_distsem.classes.lexicon.templates import (
-    Patterns,
     TemplateMatcher,
     parse_template,
     plain_template,
+    word_pattern,
 )
-from spacy_distsem.core.coded import Positions, Vectors, offsets_of, ranges
-from spacy_distsem.corpus.around import distinct_pairs, sentences_of
+from spacy_distsem.core.coded import Positions, Vectors, distinct_rows, offsets_of, ranges
+from spacy_distsem.corpus.around import sentences_of
+from spacy_distsem.corpus.layers import pos_shares
 from spacy_distsem.corpus.uses import Uses, uses_at
-from spacy_distsem.language.english.tagger import TAG_COLUMNS, pos_shares
-from spacy_distsem.language.english.wordnet import OPEN_CLASSES, load_wordnet
-from spacy_distsem.language.keys import word_key
+from spacy_distsem.language.english.wordnet import OPEN_CLASSES
+from spacy_distsem.language.language import Language
+from spacy_distsem.language.pos import TAG_COLUMNS
 
 ANY_POS = len(TAG_COLUMNS)
 
@@ -45,21 +46,24 @@ class Lookup:
         multiword: Which entries have several words.
     """
 
-    def __init__(self, lexicon: Lexicon, *, english: bool) -> None:
-        self._lexicon, self._english = lexicon, english
+    def __init__(self, lexicon: Lexicon, language: Language) -> None:
+        self._lexicon, self._language = lexicon, language
         self.columns = np.array([TAG_COLUMNS.get(pos, ANY_POS) for pos in lexicon.pos])
         self.multiword = np.array([" " in word or "-" in word for word in lexicon.words])
         self._entries: dict[str, list[int]] = {}
         for entry, (word, pos) in enumerate(zip(lexicon.words, lexicon.pos, strict=True)):
             if pos != TEMPLATE:
-                self._entries.setdefault(word_key(word), []).append(entry)
-        self._wildcards = [key for key in self._entries if "*" in key]
-        self._patterns = Patterns(self._wildcards)
+                self._entries.setdefault(language.key(word), []).append(entry)
+        self._wildcards = [
+            (pattern, entries)
+            for key, entries in self._entries.items()
+            if "*" in key and (pattern := word_pattern(key, usas=bool(lexicon.listed[entries[0]])))
+        ]
         self._candidates = lru_cache(100_000)(self._find_candidates)
 
     def weights(self, uses: Uses, shares: Vectors) -> csr_array:
         """Shape (uses, entries), given the uses' `pos_shares`. A row sums to 1, or to 0."""
-        words, which = distinct_pairs(uses.nodes, uses.lemmas)
+        words, which = distinct_rows(uses.nodes, uses.lemmas)
         found = [self._candidates(*word) for word in words]
         offsets = offsets_of([len(each) for each in found])
         flat = np.array([entry for each in found for entry in each], np.int64)
@@ -78,13 +82,12 @@ class Lookup:
 
     def _find_candidates(self, word: str, lemma: str) -> list[int]:
         """For each part of speech, the entries of the form itself, or else of its lemma."""
-        key = word_key(word)
-        sources = [(key, ""), (word_key(lemma), "")]
-        if self._english:
-            wordnet = load_wordnet()
-            head, joint, rest = key.partition("_")
-            sources += [(lemma, pos) for pos in OPEN_CLASSES for lemma in wordnet.lemmas(key, pos)]
-            sources += [(verb + joint + rest, "VERB") for verb in wordnet.lemmas(head, "VERB")]
+        language = self._language
+        key = language.key(word)
+        head, joint, rest = key.partition("_")
+        sources = [(key, ""), (language.key(lemma), "")]
+        sources += [(lemma, pos) for pos in OPEN_CLASSES for lemma in language.lemmas(key, pos)]
+        sources += [(verb + joint + rest, "VERB") for verb in language.lemmas(head, "VERB")]
         found: list[int] = []
         for source, only in sources:
             served = {self._lexicon.pos[entry] for entry in found}
@@ -94,17 +97,12 @@ class Lookup:
                 if (pos := self._lexicon.pos[entry]) not in served
                 and (not only or pos in ("", only))
             ]
-        if not found:
-            for index in self._patterns.matching(key):
-                found += self._entries[self._wildcards[index]]
-        return found
+        return found or [
+            n for pattern, own in self._wildcards if pattern.fullmatch(key) for n in own
+        ]
 
     @cached_property
     def _matcher(self) -> TemplateMatcher:
-        def lemmas_of(key: str) -> list[str]:
-            tags = ("NOUN", "VERB") if self._english else ()
-            return [lemma for pos in tags for lemma in load_wordnet().lemmas(key, pos)]
-
         entries = enumerate(zip(self._lexicon.words, self._lexicon.pos, strict=True))
         node_only = set(self._lexicon.node_only)
         return TemplateMatcher(
@@ -113,10 +111,12 @@ class Lookup:
                 for entry, (word, pos) in entries
                 if entry not in node_only
                 for template in (
-                    parse_template(word) if pos == TEMPLATE else plain_template(word, pos)
+                    parse_template(word, self._language)
+                    if pos == TEMPLATE
+                    else plain_template(word, pos, self._language)
                 )
             ),
-            lemmas_of,
+            self._language,
         )
 
     def _expressions(self, uses: Uses) -> Positions:
@@ -125,8 +125,7 @@ class Lookup:
         if not (last - first > 1).any() or not len(self._matcher):
             return np.full(len(uses), -1)
         positions, offsets, shift = sentences_of(uses)
-        ends = np.repeat(offsets[1:], np.diff(offsets))
         tokens = uses_at(uses.corpus, positions)
-        shares = pos_shares(tokens, english=self._english)
-        found = np.append(self._matcher.find(tokens.nodes, ends, shares), -1)
+        shares = pos_shares(tokens)
+        found = np.append(self._matcher.find(tokens.nodes, offsets, shares), -1)
         return found[np.where(uses.end > uses.start, uses.end - 1 + shift, -1)]

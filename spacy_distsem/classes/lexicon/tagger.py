@@ -16,20 +16,20 @@ from spacy_distsem.classes.lexicon.supersenses import supersense_lexicon
 from spacy_distsem.core.coded import Coded, Ids, Mask, Positions, Vectors
 from spacy_distsem.core.defaults import LANG, SEED
 from spacy_distsem.core.storage import Bundle
+from spacy_distsem.corpus.layers import pos_shares
 from spacy_distsem.corpus.uses import Uses
 from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
-from spacy_distsem.language.english.tagger import TAG_COLUMNS, pos_shares
-from spacy_distsem.language.english.wordnet import OPEN_CLASSES, load_wordnet
+from spacy_distsem.language.english.wordnet import OPEN_CLASSES
 from spacy_distsem.language.keys import word_key
-from spacy_distsem.language.pos import UNIVERSAL_TAGS
-from spacy_distsem.vectors.contexts import (
+from spacy_distsem.language.pos import TAG_COLUMNS, UNIVERSAL_TAGS
+from spacy_distsem.vectors.space import Space, unit_rows
+from spacy_distsem.vectors.uses import (
     context_vectors,
     portable_space,
     space_from_bundle,
     space_to_bundle,
     word_vectors,
 )
-from spacy_distsem.vectors.space import Space, unit_rows
 
 METHOD = "lexicon"
 # How often the right label is among those listed for the word; see docs/teaching.md.
@@ -46,7 +46,7 @@ _NAMES_AND_NUMBERS = [TAG_COLUMNS["PROPN"], TAG_COLUMNS["NUM"]]
 
 
 @dataclass(frozen=True)
-class Reading:
+class Verdicts:
     """What the lexicon makes of each use.
 
     Attributes:
@@ -95,7 +95,7 @@ class LexiconClasses(Classes):
     def tag_text(self, uses: Uses) -> Tags:
         return tag_in_blocks(uses, self.labels, lambda block: self._tag(block, text=True))
 
-    def read(self, uses: Uses, shares: Vectors, *, text: bool = False) -> Reading:
+    def read(self, uses: Uses, shares: Vectors, *, text: bool = False) -> Verdicts:
         """Weigh every label for each use, given its `pos_shares`.
 
         A use gets none if it is unlikely to have a part of speech that the lexicon deals with. In
@@ -108,8 +108,8 @@ class LexiconClasses(Classes):
         # In running text *hot* shares the class of *hot dog*. A table's row is about its own node.
         cover[(weights @ self._lookup.multiword > 0) & (text | (uses.end - uses.start > 1))] = 1
         wanted = cover >= (_TEXT_COVER if text else _ROW_COVER)
-        if text and self.lang != "en":
-            wanted &= listed | shares.any(axis=1) | content_words(uses, self.lang)
+        if text and not self.language.has_grammar:
+            wanted &= listed | shares.any(axis=1) | content_words(uses)
 
         prior = (weights @ self.lexicon.shares).tocoo()
         rows, labels = prior.coords
@@ -131,9 +131,9 @@ class LexiconClasses(Classes):
         if self.correction is not None:
             chances = calibrated(chances, listed, self.correction)
         chances *= np.where(wanted, cover, 0).astype(np.float32)[:, None]
-        return Reading(chances, np.where(wanted, entries, -1), listed & wanted)
+        return Verdicts(chances, np.where(wanted, entries, -1), listed & wanted)
 
-    def explain(self, reading: Reading) -> list[str]:
+    def explain(self, reading: Verdicts) -> list[str]:
         """Each use's entry, in words."""
         return [
             "" if entry < 0 else ("" if own else "not listed; like ") + self.lexicon.quote(entry)
@@ -156,7 +156,7 @@ class LexiconClasses(Classes):
     def _tag(
         self, uses: Uses, *, text: bool = False, explain: bool = False
     ) -> tuple[Vectors, list[str] | None]:
-        shares = pos_shares(uses, english=self.lang == "en")
+        shares = pos_shares(uses)
         reading = self.read(uses, shares, text=text)
         if not explain:
             return reading.chances, None
@@ -189,7 +189,7 @@ class LexiconClasses(Classes):
 
     @cached_property
     def _lookup(self) -> Lookup:
-        return Lookup(self.lexicon, english=self.lang == "en")
+        return Lookup(self.lexicon, self.language)
 
     @cached_property
     def _extension(self) -> Extension:
@@ -228,10 +228,8 @@ class LexiconClasses(Classes):
         tags = set(self.lexicon.pos) - {"", TEMPLATE}
         bare = [w for w, pos in zip(self.lexicon.words, self.lexicon.pos, strict=True) if not pos]
         if bare:
-            likeliest = Coded.of(
-                map(load_wordnet().likeliest_pos, bare if self.lang == "en" else [])
-            )
-            counts = dict(zip(likeliest.values, likeliest.counts(), strict=True))
+            likeliest = Coded.of(self.language.read(word).pos for word in bare)
+            counts = likeliest.tally()
             common = {tag for tag, count in counts.items() if tag and count >= 0.1 * len(bare)}
             tags |= common or set(UNIVERSAL_TAGS)
         if "NOUN" in tags:

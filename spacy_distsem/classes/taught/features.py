@@ -7,23 +7,25 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from spacy_distsem.classes.lexicon.tagger import LexiconClasses, Reading
+from spacy_distsem.classes.lexicon.tagger import LexiconClasses, Verdicts
 from spacy_distsem.classes.taught.names import LabelNames, name_maps, with_constant
 from spacy_distsem.classes.taught.words import (
-    Word,
     concepts_of,
+    identity_of,
     sparse_features,
-    word_of,
+    taught_words,
 )
 from spacy_distsem.core.coded import Coded, Positions, Vectors, offsets_of
-from spacy_distsem.corpus.around import distinct_pairs, tokens_around
+from spacy_distsem.corpus.around import tokens_around
+from spacy_distsem.corpus.layers import pos_shares
 from spacy_distsem.corpus.uses import Uses
-from spacy_distsem.language.english.tagger import TAG_COLUMNS, feature_matrix, pos_shares
+from spacy_distsem.language.english.tagger import feature_matrix
 from spacy_distsem.language.english.wordnet import OPEN_CLASSES, load_wordnet
-from spacy_distsem.language.pos import UNIVERSAL_TAGS
-from spacy_distsem.vectors.contexts import context_vectors, encoder_vectors, word_vectors
+from spacy_distsem.language.language import Word, language_for
+from spacy_distsem.language.pos import TAG_COLUMNS, UNIVERSAL_TAGS
 from spacy_distsem.vectors.encoder import Encoder
 from spacy_distsem.vectors.space import Space, unit_rows
+from spacy_distsem.vectors.uses import context_vectors, encoder_vectors, word_vectors
 
 NO_POS = len(UNIVERSAL_TAGS)
 _NEIGHBOURS = {-2: 0.4, -1: 0.8, 1: 0.8, 2: 0.5}
@@ -68,16 +70,6 @@ class Features:
         return Features(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
-def read_words(uses: Uses, shares: Vectors, *, english: bool) -> tuple[list[Word], Positions]:
-    """The distinct words, given the uses' `pos_shares`, and which of them each use is."""
-    columns = np.where(shares.any(axis=1), shares.argmax(axis=1), NO_POS)
-    pairs, which = distinct_pairs(uses.nodes, None if english else uses.lemmas)
-    keys, which = np.unique(which * (NO_POS + 1) + columns, return_inverse=True)
-    tags = (*UNIVERSAL_TAGS, "")
-    split = (divmod(key, NO_POS + 1) for key in keys.tolist())
-    return [word_of(*pairs[pair], tags[column], english) for pair, column in split], which
-
-
 @dataclass(frozen=True, eq=False)
 class Describer:
     """Makes `Features`. It knows the coded words and the labels' names, but no row's label.
@@ -86,7 +78,7 @@ class Describer:
         names: The sparse features of the coded words.
         identities: The coded words.
         projection: Shortens the vectors of neighbouring tokens.
-        name_maps: See `teach_names.name_maps`.
+        name_maps: See `name_maps`.
     """
 
     labels: list[str]
@@ -111,21 +103,20 @@ class Describer:
     ) -> "Describer":
         """Prepare for the words of the coded `uses`."""
         lang = uses.corpus.lang
-        english = lang == "en"
-        words, _ = read_words(uses, pos_shares(uses, english=english), english=english)
-        synsets = (concepts_of(word)[1] if english else {} for word in words)
+        words, _ = taught_words(uses, pos_shares(uses))
+        synsets = (concepts_of(word)[1] if uses.language.wordnet else {} for word in words)
         names = sorted({name for each in map(sparse_features, words, synsets) for name in each})
-        identities = sorted({word.identity for word in words})
+        identities = sorted({identity_of(word) for word in words})
         common = space.words[:_COMMON_WORDS]
         vectors = word_vectors(Coded.of(common), space)
         weighted = vectors * np.arange(1, len(common) + 1, dtype=np.float32)[:, None] ** -0.25
         projection = np.linalg.eigh(weighted.T @ weighted)[1][:, -_NEIGHBOUR_DIM:].copy()
-        maps = name_maps(labels, space, english=english)
+        maps = name_maps(labels, space, uses.language)
         return cls(labels, lang, space, encoder, lexicon, names, identities, projection, maps)
 
-    def describe(self, uses: Uses, shares: Vectors) -> tuple[Features, Reading | None]:
+    def describe(self, uses: Uses, shares: Vectors) -> tuple[Features, Verdicts | None]:
         """The uses' features, given their `pos_shares`, and the lexicon's reading of them."""
-        words, which = read_words(uses, shares, english=self.lang == "en")
+        words, which = taught_words(uses, shares)
         supersenses, named, columns, values = zip(*map(self._word_features, words), strict=True)
         spellings = Coded.of([word.form for word in words] + [word.lemma for word in words])
         vectors = unit_rows(word_vectors(spellings, self.space).reshape(2, len(words), -1).sum(0))
@@ -153,7 +144,7 @@ class Describer:
             sparse = hstack([sparse, csr_array(np.sqrt(kept))], format="csr")
             ours, theirs = self._shared_labels
             listed[:, ours] = reading.chances[:, theirs]
-        identity = np.array([self._identity_numbers.get(word.identity, -1) for word in words])
+        identity = np.array([self._identity_numbers.get(identity_of(word), -1) for word in words])
         by_label = np.array(named)[which], typical[which], spread[which], listed
         features = Features(
             word, sparse, np.hstack(context), likeness, *by_label, pos[which], identity[which]
@@ -172,7 +163,7 @@ class Describer:
         ]
 
     def _parts_of_speech(self, tokens: list[str]) -> Vectors:
-        if self.lang != "en":
+        if not language_for(self.lang).has_grammar:
             return np.array([[not token] for token in tokens], np.float32)
         parts: Vectors = feature_matrix(tokens, _POS_FEATURES).toarray()
         return parts
@@ -181,12 +172,12 @@ class Describer:
     def _word_features(self) -> Any:
         columns = {name: column for column, name in enumerate(self.names)}
         label_names = LabelNames(self.labels)
-        english = self.lang == "en"
+        wordnet = language_for(self.lang).wordnet
         all_supersenses = load_wordnet().supersense_names
 
         @lru_cache(maxsize=50_000)
         def features(word: Word) -> tuple[Any, ...]:
-            supersenses, synsets = concepts_of(word) if english else ({}, {})
+            supersenses, synsets = concepts_of(word) if wordnet else ({}, {})
             known = {
                 columns[n]: v for n, v in sparse_features(word, synsets).items() if n in columns
             }

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from spacy_distsem.classes.calibration import calibrated, fit_calibration
-from spacy_distsem.classes.learners import fit_blend, log_softmax
+from spacy_distsem.classes.learners import fit_blend
 from spacy_distsem.classes.lexicon.entries import Lexicon
 from spacy_distsem.classes.lexicon.tagger import lexicon_classes
 from spacy_distsem.classes.taught.examples import Examples
@@ -18,11 +19,11 @@ from spacy_distsem.core.coded import Mask, Positions, Vectors
 from spacy_distsem.core.defaults import MOST_LABELS, SEED
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.progress import track
+from spacy_distsem.corpus.layers import pos_shares
 from spacy_distsem.corpus.uses import Uses
-from spacy_distsem.language.english.tagger import pos_shares
-from spacy_distsem.vectors.contexts import portable_space
 from spacy_distsem.vectors.encoder import Encoder
 from spacy_distsem.vectors.space import Space
+from spacy_distsem.vectors.uses import portable_space
 
 _MANY_ROWS = 2000
 _MOST_BLEND_CELLS = 500_000
@@ -79,7 +80,7 @@ def teach_classes(
     second = None if lexicon is None else lexicon_classes(lexicon, space, lang=lang, seed=seed)
     space = space if second is None else second.space
     describer = Describer.of(coded, names, space, encoder=encoder, lexicon=second)
-    features, _ = describer.describe(coded, pos_shares(coded, english=lang == "en"))
+    features, _ = describer.describe(coded, pos_shares(coded))
 
     listed = np.isin(names, [] if lexicon is None else lexicon.labels)
     trial = _Trial(features, truth, _folds(coded, seed), listed, seed)
@@ -172,4 +173,5 @@ class _Trial:
 
     def _blended(self, rows: Positions, weights: Vectors) -> Vectors:
         scores = self._opinions[rows] @ np.append(weights, np.float32(_IMPOSSIBLE))
-        return np.exp(log_softmax(scores))
+        chances: Vectors = softmax(scores, axis=-1)
+        return chances

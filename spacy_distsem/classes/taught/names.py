@@ -6,11 +6,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from spacy_distsem.classes.taught.words import Word, concepts_of
+from spacy_distsem.classes.taught.words import concepts_of
 from spacy_distsem.core.coded import Coded, Vectors
 from spacy_distsem.language.english.wordnet import OPEN_CLASSES, load_wordnet
-from spacy_distsem.vectors.contexts import word_vectors
+from spacy_distsem.language.language import Language, Word
 from spacy_distsem.vectors.space import Space, unit_rows
+from spacy_distsem.vectors.uses import word_vectors
 
 _SENSES_OF_A_NAME = 3
 _COMMON_WORDS = 8000
@@ -59,7 +60,7 @@ def _first_senses(lemmas: Iterable[str]) -> list[int]:
     return [synset for each in senses for synset, _ in each[:_SENSES_OF_A_NAME]]
 
 
-def name_maps(labels: list[str], space: Space, *, english: bool) -> Vectors:
+def name_maps(labels: list[str], space: Space, language: Language) -> Vectors:
     """Two linear maps from a word's vector, with a 1 appended, to a score for each label.
 
     The first gives nearness to the label's name and to the common words that WordNet puts under
@@ -72,7 +73,7 @@ def name_maps(labels: list[str], space: Space, *, english: bool) -> Vectors:
     names = LabelNames(labels)
     maps = np.zeros((2, len(OPEN_CLASSES) + 1, space.dim + 1, len(labels)), np.float32)
     maps[0, :, :-1] = 0.5 * word_vectors(Coded.of(map(" ".join, names.words)), space).T
-    common = space.words[:_COMMON_WORDS] if english and names else []
+    common = space.words[:_COMMON_WORDS] if language.wordnet and names else []
     shares = list(map(load_wordnet().pos_probabilities, common))
     for number, pos in enumerate(OPEN_CLASSES):
         forms = [

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.special import bdtrc
 
-from spacy_distsem.classes.taught.features import read_words
 from spacy_distsem.classes.taught.fingerprints import fingerprints, mix
 from spacy_distsem.classes.taught.tagger import TaughtClasses
+from spacy_distsem.classes.taught.words import taught_words
 from spacy_distsem.core.coded import Coded, Mask, Positions, Vectors
+from spacy_distsem.corpus.layers import pos_shares
 from spacy_distsem.corpus.uses import Uses
-from spacy_distsem.language.english.tagger import pos_shares
-from spacy_distsem.vectors.contexts import context_vectors, word_vectors
+from spacy_distsem.vectors.uses import context_vectors, word_vectors
 
 RANDOM_EVERY = 5
 _POOL = 4000
@@ -58,7 +58,7 @@ def suggest(
     if not count:
         return pool[:0], np.zeros(0, bool)
     open_uses = uses.take(pool)
-    shares = pos_shares(open_uses, english=classes.lang == "en")
+    shares = pos_shares(open_uses)
     features, _ = classes.describer.describe(open_uses, shares)
     doubt = 1 - classes.chances(features).max(axis=1)
     doubt[classes.examples.recall(open_uses, features) >= 0] = 0
@@ -84,7 +84,7 @@ def _reach(uses: Uses, shares: Vectors, times_coded: Vectors, classes: TaughtCla
     The words must be alike. The more often a word has been coded, the more its contexts must be.
     """
     space = classes.describer.space
-    words, which = read_words(uses, shares, english=classes.lang == "en")
+    words, which = taught_words(uses, shares)
     lemmas, pos = Coded.of(word.lemma for word in words), Coded.of(word.pos for word in words).ids
     vectors = word_vectors(lemmas, space)
     alike = np.clip(vectors @ vectors.T, 0, 1) ** _SHARPNESS

@@ -1,24 +1,26 @@
-"""Classes that coded rows have taught. `classes.teach.teach_classes` fits them."""
+"""Classes that coded rows have taught. `teach_classes` fits them."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from spacy_distsem.classes.base import KIND, Classes, Tags
 from spacy_distsem.classes.blockwise import content_words, tag_in_blocks
 from spacy_distsem.classes.calibration import calibrated
-from spacy_distsem.classes.learners import log_softmax
 from spacy_distsem.classes.lexicon.tagger import LexiconClasses
 from spacy_distsem.classes.taught.examples import Examples
 from spacy_distsem.classes.taught.experts import Experts
-from spacy_distsem.classes.taught.features import NO_POS, Describer, Features, read_words
+from spacy_distsem.classes.taught.features import NO_POS, Describer, Features
+from spacy_distsem.classes.taught.words import identity_of, taught_words
 from spacy_distsem.core.coded import Mask, Vectors
 from spacy_distsem.core.storage import Bundle
+from spacy_distsem.corpus.layers import pos_shares
 from spacy_distsem.corpus.uses import Uses
-from spacy_distsem.language.english.tagger import TAG_COLUMNS, pos_shares
-from spacy_distsem.vectors.contexts import space_from_bundle, space_to_bundle
+from spacy_distsem.language.pos import TAG_COLUMNS
 from spacy_distsem.vectors.encoder import restore_encoder
 from spacy_distsem.vectors.space import Space
+from spacy_distsem.vectors.uses import space_from_bundle, space_to_bundle
 
 METHOD = "taught"
 _LEAST_POS_SHARE = 0.02
@@ -73,12 +75,12 @@ class TaughtClasses(Classes):
         scores = np.zeros_like(features.named)
         for weight, opinion in zip(self.weights, self.experts.opinions(features), strict=True):
             scores += weight * opinion
-        return calibrated(np.exp(log_softmax(scores)), features.identity >= 0, self.calibration)
+        return calibrated(softmax(scores, axis=-1), features.identity >= 0, self.calibration)
 
     def _weigh(
         self, uses: Uses, *, text: bool = False, evidence: bool = False
     ) -> tuple[Vectors, list[str] | None]:
-        shares = pos_shares(uses, english=self.lang == "en")
+        shares = pos_shares(uses)
         rows = np.flatnonzero(
             (uses.end > uses.start) & (self._about(uses, shares) if text else True)
         )
@@ -107,7 +109,7 @@ class TaughtClasses(Classes):
     def _about(self, uses: Uses, shares: Vectors) -> Mask:
         """Which words of running text are of the kind that was coded."""
         experts, describer = self.experts, self.describer
-        words, which = read_words(uses, shares, english=self.lang == "en")
+        words, which = taught_words(uses, shares)
         counts = np.bincount(experts.pair_words, experts.pair_counts)
         if describer.lexicon is None and (counts == 1).sum() < _FEW_NEW_WORDS * counts.sum():
             lemmas = {identity.partition(" ")[0] for identity in describer.identities}
@@ -118,10 +120,10 @@ class TaughtClasses(Classes):
         if describer.lexicon is not None and not experts.coded_labels.all():
             covered = covered | (describer.lexicon.covered == 1)
         about: Mask = shares @ covered >= _LEAST_COVER
-        if self.lang != "en":
-            met = np.isin([word.identity for word in words], describer.identities)[which]
+        if not self.language.has_grammar:
+            met = np.isin([identity_of(word) for word in words], describer.identities)[which]
             untagged = ~shares.any(axis=1) | coded[NO_POS]
-            about |= untagged & (met | content_words(uses, self.lang))
+            about |= untagged & (met | content_words(uses))
         return about
 
     def __reduce__(self) -> tuple[object, ...]:

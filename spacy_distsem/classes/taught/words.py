@@ -2,35 +2,35 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from functools import lru_cache
 from math import hypot
-from typing import NamedTuple
 
+from spacy_distsem.core.coded import Positions, Vectors
+from spacy_distsem.corpus.layers import likeliest_tags, read_words
+from spacy_distsem.corpus.uses import Uses
 from spacy_distsem.language.english.wordnet import OPEN_CLASSES, load_wordnet
-from spacy_distsem.language.keys import word_key
+from spacy_distsem.language.language import Word
 
 _RARE_SENSE = 0.02
+_ALIKE = {"PROPN": "NOUN", "AUX": "VERB"}
 
 
-class Word(NamedTuple):
-    """A node's key, its lemma and its UD part of speech, which may be ""."""
+def taught_words(uses: Uses, shares: Vectors) -> tuple[list[Word], Positions]:
+    """The distinct words, given the uses' `pos_shares`, and which of them each use is.
 
-    form: str
-    lemma: str
-    pos: str
+    Names count as nouns and auxiliaries as verbs, and built-in lemmas come before the source's, so
+    that classes taught on one source suit another.
+    """
+    pos = likeliest_tags(shares).map(lambda tag: _ALIKE.get(tag, tag))
+    lemmas = None if uses.language.has_grammar else uses.lemmas
+    words, which = read_words(replace(uses, pos=pos, lemmas=lemmas))
+    return [word._replace(pos=_ALIKE.get(word.pos, word.pos)) for word in words], which
 
-    @property
-    def identity(self) -> str:
-        """What two uses of the same word share."""
-        return f"{self.lemma} {self.pos}"
 
-
-@lru_cache(maxsize=200_000)
-def word_of(node: str, lemma: str, pos: str, english: bool) -> Word:
-    """Names count as nouns and auxiliaries as verbs, since tagsets disagree about them."""
-    form, pos = word_key(node), {"PROPN": "NOUN", "AUX": "VERB"}.get(pos, pos)
-    # Ours even where the source has one, so that sources with and without lemmas agree.
-    return Word(form, word_key(load_wordnet().lemma(form, pos) if english else lemma or form), pos)
+def identity_of(word: Word) -> str:
+    """What two uses of the same word share."""
+    return f"{word.lemma} {word.pos}"
 
 
 @lru_cache(maxsize=100_000)
@@ -57,7 +57,7 @@ def sparse_features(word: Word, synsets: dict[int, float]) -> dict[str, float]:
     """Named features. Each kind has a length that sets how far it is trusted."""
     length = hypot(*synsets.values())
     return {
-        f"lemma {word.identity}": 0.85,
+        f"lemma {identity_of(word)}": 0.85,
         f"form {word.form} {word.pos}": 0.5,
         f"start {word.form[:4]}": 0.3,
         f"end {word.form[-3:]}": 0.3,

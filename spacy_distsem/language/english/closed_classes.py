@@ -54,3 +54,14 @@ _GROUPS: list[tuple[dict[str, float], str]] = [
 CLOSED_CLASSES = {word: shares for shares, words in _GROUPS for word in words.split()}
 
 CLITIC_LEMMAS = {"'m": "be", "'re": "be", "'s": "be", "'ve": "have"}
+REFLEXIVES = frozenset(
+    {"oneself", "myself", "yourself", "himself", "herself", "itself", "thyself"}
+    | {"ourselves", "yourselves", "themselves"}
+)
+POSSESSIVES = frozenset({"my", "your", "his", "her", "its", "our", "their", "thy"})
+PARTICLES = frozenset(
+    {"up", "down", "out", "off", "back", "away", "apart", "aside", "together", "forth", "forward"}
+    | {"in", "on", "over", "through", "around", "round", "along", "about", "across", "by"}
+)
+PREPOSITIONS = frozenset(word for word, shares in CLOSED_CLASSES.items() if "ADP" in shares)
+NUMERALS = tuple(word for word, shares in CLOSED_CLASSES.items() if "NUM" in shares)

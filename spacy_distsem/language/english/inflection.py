@@ -13,6 +13,29 @@ _RULES = {pos: [rule.split(":") for rule in rules.split()] for pos, rules in _DE
 _ENDINGS = {pos: tuple(old for old, _ in rules) for pos, rules in _RULES.items()}
 _DOUBLES = re.compile(r"(qu|[^aeiouy])*y?[aeiou][^aeiouwxy]")
 _CONSONANT_Y = re.compile(r".*[^aeiou]y")
+_LEARNED_PLURALS = (
+    (r"(?<=\w{4})us$", "i"),
+    (r"(?<=\w{3})um$", "a"),
+    (r"(?<=[sx])is$", "es"),
+    (r"(?<=eri|men)on$", "a"),
+    (r"(?<=ul)a$", "ae"),
+    (r"(?<=\w{3})[ei]x$", "ices"),
+)
+_PREFIX = re.compile("^(?:un|non|over|under|super|semi|ultra|hyper|dis|mis|pre|re|in|im|ir|il)")
+_SUFFIX = re.compile("(?:ish|ness|less|like|ful|some|able|ous|ive|ing|est|ed|er|ly|al|ic|y|s)$")
+
+
+def learned_plurals(noun: str) -> list[str]:
+    """Latin and Greek plurals, which terms of art have though no dictionary may list them."""
+    return [re.sub(old, new, noun) for old, new in _LEARNED_PLURALS if re.search(old, noun)]
+
+
+def stems_of(word: str, shortest: int) -> list[str]:
+    """What a word might be derived from by one prefix or suffix, real word or not."""
+    stem = _SUFFIX.sub("", word)
+    stems = [_PREFIX.sub("", word), stem, f"{stem}e", re.sub("i$", "y", stem)]
+    stems.append(re.sub(r"(.)\1$", r"\1", stem))
+    return [each for each in stems if shortest <= len(each) < len(word) + (stem != word)]
 
 
 def detach_endings(form: str, pos: str) -> list[str]:

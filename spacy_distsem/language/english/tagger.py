@@ -10,18 +10,14 @@ from functools import cache, lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import softmax
 
-from spacy_distsem.core.coded import Positions, Vectors, offsets_of
-from spacy_distsem.corpus.around import distinct_pairs, tokens_around
-from spacy_distsem.corpus.uses import Uses
+from spacy_distsem.core.coded import Coded, Vectors, offsets_of
 from spacy_distsem.language.english.wordnet import FOLDER, load_wordnet
 from spacy_distsem.language.keys import word_key
-from spacy_distsem.language.pos import UNIVERSAL_TAGS, universal_pos
+from spacy_distsem.language.pos import TAG_COLUMNS, TAGGER_OFFSETS, UNIVERSAL_TAGS
 
-OFFSETS = (-3, -2, -1, 0, 1, 2, 3)
-TAG_COLUMNS = {tag: column for column, tag in enumerate(UNIVERSAL_TAGS)}
 _SUFFIXES = ("s", "ed", "ing", "ly", "er", "est", "al", "ic", "ous", "ive", "ion", "y", "le", "en")
-_VERBAL = [TAG_COLUMNS["AUX"], TAG_COLUMNS["VERB"]]
 
 
 @lru_cache(maxsize=100_000)
@@ -74,48 +70,17 @@ def _network() -> _Network:
         return _Network(columns, *(saved[name].astype(np.float32) for name in names))
 
 
-def predict_pos(uses: Uses, at: Positions | None = None) -> Vectors:
-    """Shape (uses, `UNIVERSAL_TAGS`): the probabilities for each node's last token, or for `at`."""
+def predict_pos(around: Coded) -> Vectors:
+    """Shape (uses, `UNIVERSAL_TAGS`), from the tokens at the `TAGGER_OFFSETS` of each use."""
     network = _network()
-    around = tokens_around(uses, OFFSETS, uses.end - 1 if at is None else at)
     features = feature_matrix(around.values, network.columns)
-    hidden = np.tile(network.hidden_bias, (len(uses), 1))
-    for weights, ids in zip(network.hidden, around.ids.reshape(len(OFFSETS), -1), strict=True):
+    columns = around.ids.reshape(len(TAGGER_OFFSETS), -1)
+    hidden = np.tile(network.hidden_bias, (columns.shape[1], 1))
+    for weights, ids in zip(network.hidden, columns, strict=True):
         hidden += (features @ weights)[ids]
-    scores = np.maximum(hidden, 0) @ network.output + network.output_bias
-    odds: Vectors = np.exp(scores - scores.max(axis=1, keepdims=True))
-    odds /= odds.sum(axis=1, keepdims=True)
+    odds: Vectors = softmax(np.maximum(hidden, 0) @ network.output + network.output_bias, axis=1)
     # WordNet lists numerals as adjectives, so SemCor teaches the network to call them that.
     numerals = around.apply(lambda token: token_features(token).get("pos NUM") == 1, bool)
-    own = numerals.reshape(len(OFFSETS), -1)[OFFSETS.index(0)]
+    own = numerals.reshape(columns.shape)[TAGGER_OFFSETS.index(0)]
     odds[own] = np.eye(len(UNIVERSAL_TAGS))[TAG_COLUMNS["NUM"]]
     return odds
-
-
-def pos_shares(uses: Uses, *, english: bool) -> Vectors:
-    """Like `predict_pos`, but a part of speech that the source gives is believed.
-
-    A lone word or a multiword node is judged by its frequencies in WordNet, if it is there.
-    Rows are zero where nothing is known.
-    """
-    shares = np.zeros((len(uses), len(UNIVERSAL_TAGS)), np.float32)
-    if english:
-        shares = predict_pos(uses)
-        first, last = uses.sentence_bounds()
-        whole = (uses.end - uses.start > 1) | ((first == uses.start) & (last == uses.end))
-        nodes = uses.nodes.take(whole)
-        known = list(map(load_wordnet().pos_probabilities, nodes.values))
-        table = np.array([[each.get(tag, 0) for tag in UNIVERSAL_TAGS] for each in known])
-        listed = table.reshape(-1, len(UNIVERSAL_TAGS))[nodes.ids]
-        shares[whole] = np.where(listed.any(axis=1, keepdims=True), listed, shares[whole])
-    if uses.pos is None:
-        return shares
-    named, which = distinct_pairs(uses.pos, uses.nodes)
-    given = np.array([TAG_COLUMNS.get(universal_pos(*pair), -1) for pair in named], int)[which]
-    verbal = shares[:, _VERBAL] + np.array([1e-6, 1e-3], np.float32)
-    shares[given >= 0] = np.eye(len(UNIVERSAL_TAGS))[given[given >= 0]]
-    if english:
-        # Tagsets disagree on which verbs are auxiliaries, so that much is ours to decide.
-        rows = np.flatnonzero(np.isin(given, _VERBAL))
-        shares[rows[:, None], _VERBAL] = verbal[rows] / verbal[rows].sum(axis=1, keepdims=True)
-    return shares

@@ -4,8 +4,8 @@ import pytest
 from spacy_distsem.core.coded import Coded
 from spacy_distsem.corpus.uses import uses_from_rows
 from spacy_distsem.tables.concordance import Concordance
-from spacy_distsem.vectors.contexts import context_vectors, use_vectors, word_vectors
 from spacy_distsem.vectors.space import Space
+from spacy_distsem.vectors.uses import context_vectors, use_vectors, word_vectors
 
 WORDS = ["the", "cold", "day", "person", "night"]
 SPACE = Space(WORDS, np.eye(5, dtype=np.float32), counts=np.array([10**6, 1, 1, 1, 1]))
