@@ -3,9 +3,9 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -84,6 +84,22 @@ def _fetch(name: str) -> tuple[Path, Path]:
         ) from None
 
 
+def _splitter(file: Path) -> Callable[[str, bool], list[int]]:
+    """From a text, and whether to frame it as a sentence, to its pieces. "[SEP]" stays text."""
+    from tokenizers import Tokenizer
+
+    tokenizer: Any = Tokenizer.from_file(str(file))
+    if hasattr(tokenizer, "compile"):
+        tokenizer.padding = tokenizer.truncation = None
+        encode = partial(tokenizer.compile().encode, encode_special_tokens=True)
+    else:  # before tokenizers 1.0, which transformers holds back
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True
+        encode = tokenizer.encode
+    return lambda text, framed: encode(text, add_special_tokens=framed).ids
+
+
 class Encoder:
     """Gives each use the mean vector of its word pieces, read in its sentence.
 
@@ -97,7 +113,6 @@ class Encoder:
     ) -> None:
         import onnx
         import onnxruntime
-        from tokenizers import Tokenizer
 
         self.name = name
         with model_file.open("rb") as file:
@@ -107,12 +122,12 @@ class Encoder:
         options.intra_op_num_threads = 1  # batches run side by side instead
         options.log_severity_level = 4
         try:
-            self._tokenizer = Tokenizer.from_file(tokenizer_file).compile()
+            self._split = _splitter(tokenizer_file)
             model = onnx.load(model_file)
             _keep_layers(model.graph, layers)
             self._session = onnxruntime.InferenceSession(model.SerializeToString(), options)
             (word,) = self._pieces(["a"])
-            framed = self._tokenizer.encode(" a", padding=None).ids
+            framed = self._split(" a", True)
             at = framed.index(word[0])
             self._opening, self._closing = framed[:at], framed[at + len(word) :]
             _, _, self.dim = self._run([np.array(word, np.int32)]).shape
@@ -147,18 +162,8 @@ class Encoder:
         return vectors
 
     def _pieces(self, words: list[str]) -> list[list[int]]:
-        # Word by word, so that pieces align with tokens by construction. A literal "[SEP]" in
-        # the text stays text.
-        return [
-            self._tokenizer.encode(
-                f" {word}",
-                add_special_tokens=False,
-                encode_special_tokens=True,
-                padding=None,
-                truncation=None,
-            ).ids
-            for word in words
-        ]
+        # Word by word, so that pieces align with tokens by construction.
+        return [self._split(f" {word}", False) for word in words]
 
     def _piece_ids(self, tokens: Coded) -> tuple[Ids, Positions]:
         """The tokens' pieces in a row, and where each token's start."""

@@ -1,3 +1,4 @@
+import json
 import pickle
 from pathlib import Path
 
@@ -5,7 +6,6 @@ import numpy as np
 import onnxruntime
 import pytest
 from huggingface_hub import hf_hub_download
-from tokenizers import Tokenizer
 
 from spacy_distsem.core.defaults import ENCODER
 from spacy_distsem.core.errors import DistsemError
@@ -35,15 +35,15 @@ def quantised(tmp_path_factory):
 
 
 def test_pieces_align_with_the_plain_model(quantised):
-    tokenizer = Tokenizer.from_file(quantised / "tokenizer.json").compile()
-    left, node, _ = ROWS[1]
-    ids = np.array([tokenizer.encode(" ".join(ROWS[1]), padding=None).ids])
+    vocabulary = json.loads((quantised / "tokenizer.json").read_bytes())["model"]["vocab"]
+    pieces = (
+        "[CLS] she wore an un ##fa ##shi ##ona ##bly long coat , as her grandmother always had . "
+        "[SEP]"
+    ).split()
+    ids = np.array([[vocabulary[piece] for piece in pieces]])
     feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
     states = onnxruntime.InferenceSession(quantised / "model_quantized.onnx").run(None, feed)[0][0]
-    start, end = (
-        len(tokenizer.encode(text, padding=None)) - 1 for text in (left, f"{left} {node}")
-    )
-    assert end - start > 2
+    start, end = pieces.index("un"), pieces.index("coat")
     vectors = load_encoder(quantised, layers=(1, 1)).encode(uses(ROWS))
     np.testing.assert_allclose(vectors[1], states[start:end].mean(0), atol=1e-4)
     assert not vectors[2].any()
