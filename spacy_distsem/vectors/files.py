@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
@@ -13,6 +14,7 @@ from spacy_distsem.core.coded import Vectors
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.progress import track
 from spacy_distsem.core.storage import atomic_file
+from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.vectors.space import Space
 
 _BLOCK = 1 << 16
@@ -24,13 +26,19 @@ _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinit
 _COLUMN = re.compile(rb'"?[A-Za-z_]*(\d{1,9})"?')
 _QUOTED = re.compile(r'".+"')
 _FRACTION = re.compile(r"-?\d*\.\d+(e[-+]?\d+)?", re.I)
+# word2vec keeps 48 to 98 bytes of a word, by version.
+_SHORTEST_CUT = 48
 _REMEDY = "Mend or delete that line, or get the file again."
 
 NumberedLine = tuple[int, bytes]
+Rows = tuple[list[NumberedLine], Vectors]
 
 
 def read_vectors(stream: BinaryIO, name: object) -> Space:
-    """Read a text file with or without a header, or a binary one. `name` is for messages."""
+    """Read a text file with or without a header, or a binary one. `name` is for messages.
+
+    `meta["skipped"]` has a sentence for each kind of row that was left out.
+    """
     head = list(islice(stream, 100))
     if head and head[0].startswith((b"\xff\xfe", b"\xfe\xff")):
         raise DistsemError(f"{name} is in UTF-16, but vector files are in UTF-8. Save it as UTF-8.")
@@ -42,20 +50,22 @@ def read_vectors(stream: BinaryIO, name: object) -> Space:
     header = _HEADER.fullmatch(head[0]) if head else None
     lines = (line for line in enumerate(chain(head, stream), 1) if line[1].strip())
     if header is None:
-        return _as_words(_read_text(lines, _commonest_width(head, name), name), name)
+        keys, vectors = _read_text(lines, _commonest_width(head, name), name)
+        return _as_words(_checked(keys, vectors, name, "line"), name)
     count, dim = map(int, header.groups())
     if dim < 2:
         raise DistsemError(f"{name}, line 1: the header gives {dim} dimensions, which is too few.")
-    if _is_binary(head[1:], dim):
-        space = _read_binary(chain(head[1:], iter(lambda: stream.read(_BLOCK), b"")), dim, name)
+    if is_binary := _is_binary(head[1:], dim):
+        blocks = chain(head[1:], iter(lambda: stream.read(_BLOCK), b""))
+        keys, vectors = _read_binary(blocks, dim, name)
     else:
-        space = _read_text(islice(lines, 1, None), dim, name)
-    if len(space) != count:
+        keys, vectors = _read_text(islice(lines, 1, None), dim, name)
+    if len(keys) != count:
         raise DistsemError(
             f"{name}, line 1: the header promises {count:,} words, but the file has "
-            f"{len(space):,}. If the file is complete, correct that number."
+            f"{len(keys):,}. If the file is complete, correct that number."
         )
-    return space
+    return _checked(keys, vectors, name, "entry" if is_binary else "line")
 
 
 def _names_columns(lines: list[bytes]) -> bool:
@@ -76,7 +86,7 @@ def _as_words(space: Space, name: object) -> Space:
             "its line."
         )
     if all(map(_QUOTED.fullmatch, space.words)):
-        return Space([word[1:-1].replace('\\"', '"') for word in space.words], space.vectors)
+        return replace(space, words=[word[1:-1].replace('\\"', '"') for word in space.words])
     return space
 
 
@@ -104,7 +114,7 @@ def _commonest_width(lines: list[bytes], name: object) -> int:
     return widths[0][0]
 
 
-def _read_text(lines: Iterator[NumberedLine], dim: int, name: object) -> Space:
+def _read_text(lines: Iterator[NumberedLine], dim: int, name: object) -> Rows:
     keys: list[NumberedLine] = []
     values = bytearray()
     for batch in track(iter(lambda: list(islice(lines, _BATCH)), []), "Reading vectors"):
@@ -116,7 +126,7 @@ def _read_text(lines: Iterator[NumberedLine], dim: int, name: object) -> Space:
             for (number, _), (_, numbers) in zip(batch, split, strict=True):
                 _require_numbers(numbers.split(), dim, f"{name}, line {number}")
             raise
-    return _checked(keys, np.frombuffer(values, np.float32).reshape(-1, dim), name, "line")
+    return keys, np.frombuffer(values, np.float32).reshape(-1, dim)
 
 
 def _parse(rows: list[bytes], dim: int) -> Vectors:
@@ -154,7 +164,7 @@ def _require_numbers(fields: list[bytes], dim: int, place: str) -> None:
             )
 
 
-def _read_binary(blocks: Iterable[bytes], dim: int, name: object) -> Space:
+def _read_binary(blocks: Iterable[bytes], dim: int, name: object) -> Rows:
     keys: list[bytes] = []
     values = bytearray()
     rest = b""
@@ -169,31 +179,54 @@ def _read_binary(blocks: Iterable[bytes], dim: int, name: object) -> Space:
             break
     if rest.strip():
         raise DistsemError(f"{name} breaks off in entry {len(keys) + 1}. Get the file again.")
-    vectors = np.frombuffer(values, "<f4").reshape(-1, dim)
-    return _checked(list(enumerate(keys, 1)), vectors, name, "entry")
+    return list(enumerate(keys, 1)), np.frombuffer(values, "<f4").reshape(-1, dim)
 
 
 def _checked(keys: list[NumberedLine], vectors: Vectors, name: object, unit: str) -> Space:
-    numbers: dict[str, int] = {}
-    for number, key in keys:
+    rows: dict[str, int] = {}
+    repeated, cut = [], []
+    for row, (number, key) in enumerate(keys):
         try:
             word = key.decode()
-        except UnicodeDecodeError:
-            raise DistsemError(
-                f"{name}, {unit} {number}: the word {key[:40].decode(errors='replace')!r} is not "
-                "in UTF-8. Save the file as UTF-8."
-            ) from None
-        if (first := numbers.setdefault(word, number)) != number:
-            raise DistsemError(
-                f"{name}, {unit} {number}: {word!r} is a duplicate of {unit} {first}. Delete one "
-                "of the two."
-            )
+        except UnicodeDecodeError as error:
+            if not _is_cut(key, error):
+                raise DistsemError(
+                    f"{name}, {unit} {number}: the word {key[:40].decode(errors='replace')!r} is "
+                    "not in UTF-8. Save the file as UTF-8."
+                ) from None
+            cut.append(f"{unit} {number}")
+            continue
+        if rows.setdefault(word, row) != row:
+            repeated.append(f"{word!r} in {unit} {number}")
+    kept = list(rows.values())
+    if len(kept) < len(keys):
+        # In place and in batches: a copy of a large file's vectors would double the memory.
+        for start in range(0, len(kept), _BATCH):
+            batch = kept[start : start + _BATCH]
+            vectors[start : start + len(batch)] = vectors[batch]
+        vectors = vectors[: len(kept)]
     if len(faulty := np.flatnonzero(~np.isfinite(vectors).all(axis=1))):
+        number, key = keys[kept[faulty[0]]]
         raise DistsemError(
-            f"{name}, {unit} {keys[faulty[0]][0]}: the vector of {list(numbers)[faulty[0]]!r} "
-            f"holds nan or infinity. Delete that {unit}, or train the vectors again."
+            f"{name}, {unit} {number}: the vector of {key.decode()!r} holds nan or infinity. "
+            f"Delete that {unit}, or train the vectors again."
         )
-    return Space(list(numbers), vectors)
+    reasons = {"already has a vector": repeated, "breaks off in the middle of a character": cut}
+    skipped = [
+        f"Skipped {counted(len(places), 'row')} of {Path(str(name)).name} whose word {reason}: "
+        f"{listed(places, 3)}."
+        for reason, places in reasons.items()
+        if places
+    ]
+    return Space(list(rows), vectors, meta={"skipped": skipped} if skipped else {})
+
+
+def _is_cut(key: bytes, error: UnicodeDecodeError) -> bool:
+    """Whether a key is UTF-8 that stops too soon, and not a word like `café` in Latin-1."""
+    is_western = key[:-1].isascii() and key[-1:].decode("latin-1").islower()
+    return error.reason == "unexpected end of data" and (
+        len(key) >= _SHORTEST_CUT or not is_western
+    )
 
 
 def write_vectors(space: Space, path: str | Path, *, binary: bool = False) -> None:

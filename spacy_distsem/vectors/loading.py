@@ -15,6 +15,7 @@ import numpy as np
 from spacy_distsem.core.defaults import SPACE
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.storage import MANIFEST, Bundle
+from spacy_distsem.core.wording import counted
 from spacy_distsem.vectors import conversion
 from spacy_distsem.vectors.files import read_vectors
 from spacy_distsem.vectors.health import require_sound, zero_rows
@@ -93,6 +94,16 @@ def _english() -> Space:
     return load_packed(BUILT_IN)
 
 
+def _noting_homographs(space: Space, path: Path) -> Space:
+    if several := [rows for rows in space.untagged.values() if rows[1:]]:
+        first, second = (space.words[row] for row in several[0][:2])
+        space.meta.setdefault("skipped", []).append(
+            f"{path.name} has several vectors for {counted(len(several), 'word')}, such as {first} "
+            f"and {second}. A word that is given without its part of speech gets the first."
+        )
+    return space
+
+
 def _read_file(path: Path) -> Space:
     try:
         with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
@@ -108,6 +119,6 @@ def _read_file(path: Path) -> Space:
             # Early fastText models have no mark, and start with their dimension.
             if start == _FASTTEXT or (path.suffix == ".bin" and start.endswith(b"\0\0")):
                 return conversion.read_fasttext(path)
-            return read_vectors(stream, path)
+            return _noting_homographs(read_vectors(stream, path), path)
     except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
         raise DistsemError(f"{path} cannot be unpacked ({error}). Get the file again.") from None

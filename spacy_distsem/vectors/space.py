@@ -1,5 +1,6 @@
 """A vector space, and the folder in which it is saved."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,6 +17,9 @@ from spacy_distsem.language.keys import cased_key
 from spacy_distsem.language.language import Language, language_for
 
 _ARRAYS = ("vectors", "counts", "output_weights", "alacarte")
+# `dog_NOUN` as in the NLPL repository, `dog|NOUN` as in sense2vec, `dog/NN`, and `dog-n`.
+_TAGGED = re.compile(r"(.+)(?:[_|/][A-Z][A-Z\d$]*|-[nvjar])")
+_KEYS_SAMPLED = 1000
 
 
 def unit_rows(vectors: Vectors) -> Vectors:
@@ -38,7 +42,8 @@ class Space:
         alacarte: The map from a word's mean context vector to its own vector.
         preset: The normalisation that made the keys, if we trained the space.
         lang: The language's code, if known.
-        meta: How the space was made, as JSON values.
+        meta: How the space was made, as JSON values. `skipped`, if there, lists in sentences
+            what a vector file held that is not used.
     """
 
     words: list[str]
@@ -102,12 +107,28 @@ class Space:
             and (key := self.language.key(word).replace("-", "_"))
         }
 
+    @cached_property
+    def untagged(self) -> dict[str, list[int]]:
+        """If most keys end in a part of speech, as `dog_NOUN` does, each bare word's rows."""
+        sample = self.words[:: len(self) // _KEYS_SAMPLED + 1]
+        rows: dict[str, list[int]] = {}
+        if 2 * sum(1 for word in sample if _TAGGED.fullmatch(word)) > len(sample):
+            for row, tagged in enumerate(map(_TAGGED.fullmatch, self.words)):
+                if tagged:
+                    word = self.language.key(tagged[1]).replace("::", "_").replace("-", "_")
+                    rows.setdefault(word, []).append(row)
+        return rows
+
     def find(self, word: str) -> int:
-        """A word's row, or -1. The exact key comes first, then any case, spacing or hyphens."""
+        """A word's row, or -1. The exact key comes first, then any case, spacing or hyphens.
+
+        Where keys end in a part of speech, a word without one finds its commonest.
+        """
         for spell in (str, cased_key, self.language.key):
             if (row := self.index.get(spell(word))) is not None:
                 return row
-        return self._respelled.get(self.language.key(word).replace("-", "_"), -1)
+        key = self.language.key(word).replace("-", "_")
+        return self.untagged[key][0] if key in self.untagged else self._respelled.get(key, -1)
 
     def rows(self, words: Iterable[str]) -> Ids:
         """`find` for many words."""

@@ -93,7 +93,8 @@ def test_keys_may_hold_spaces_and_numbers():
         ("a 1 2\n\nb nan 2\n", "line 3: the vector of 'b' holds nan"),
         ("a 1 2\nb 1e99 2\n", "line 2: the vector of 'b' holds nan or infinity"),
         ("2 2\na 0,1 0,2\nb 0,3 0,4\n", "line 2 has '0,1'"),
-        ("a 1 2\nb 3 4\na 5 6\n", "line 3: 'a' is a duplicate of line 1"),
+        ("a 1 2\na 3 4\nb nan 6\n", "line 3: the vector of 'b' holds nan"),
+        (b"a 1 2\ncaf\xe9 3 4\n", "line 2: .* not in UTF-8"),
         ("3 2\na 1 2\nb 3 4\n", "line 1: the header promises 3 words, but the file has 2"),
         ("1 2\na 1 2\nb 3 4\n", "line 1: the header promises 1"),
         (b"a 1 2\nna\xefve 3 4\n", "line 2: .* not in UTF-8"),
@@ -161,3 +162,38 @@ def test_a_matrix_as_r_pandas_or_excel_saves_it(content):
 def test_a_first_dimension_is_not_taken_for_the_words():
     with pytest.raises(DistsemError, match="no words"):
         read("0.1\t0.2\t0.3\n-0.3\t0.5\t0.1\n")
+
+
+@pytest.mark.parametrize("layout", ["glove", "text", "binary"])
+def test_repeated_and_cut_keys_are_skipped_and_counted(layout):
+    cut = [("ж" * 50).encode()[:97], b"x" * 97 + b"\xe2", b"caf\xc3"]
+    keys = [b"a", cut[0], b"b", b"a", *cut[1:], b"c"]
+    vectors = np.arange(14, dtype="<f4").reshape(7, 2)
+    values = [v.tobytes() if layout == "binary" else b"%.1f %.1f" % tuple(v) for v in vectors]
+    rows = b"".join(b"%b %b\n" % row for row in zip(keys, values, strict=True))
+    space = read(rows if layout == "glove" else b"7 2\n" + rows)
+    assert_same(space, Space(["a", "b", "c"], vectors[[0, 2, 6]]))
+    repeated, broken = space.meta["skipped"]
+    assert repeated.startswith("Skipped 1 row of v whose word already has a vector: 'a' in")
+    assert broken.startswith("Skipped 3 rows of v whose word breaks off")
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "dog_NOUN New::York_PROPN book_VERB book_NOUN",
+        "dog|NOUN New_York|GPE book|VERB book|NOUN",
+        "dog/NN new_york/NP0 book/VB book/NN",
+        "dog-n new-york-n book-v book-n",
+    ],
+)
+def test_keys_that_end_in_a_part_of_speech_answer_to_the_bare_word(tmp_path, keys):
+    keys = keys.split()
+    write_vectors(Space(keys, np.eye(4, dtype="f4")), tmp_path / "tagged.vec")
+    space = load_space(tmp_path / "tagged.vec")
+    assert space.rows(["Dog", "New York", "book", keys[3], "cat"]).tolist() == [0, 1, 2, 3, -1]
+    assert f"1 word, such as {keys[2]} and {keys[3]}" in space.meta["skipped"][0]
+
+
+def test_a_phrase_that_ends_in_capitals_is_no_tagged_word():
+    assert "vitamin" not in read("the 1 2\nof 3 4\nvitamin_C 5 6\n")
