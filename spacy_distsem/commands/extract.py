@@ -17,6 +17,7 @@ from spacy_distsem.core.parallel import checkpoints
 from spacy_distsem.core.wording import counted
 from spacy_distsem.corpus.layers import WORDNET
 from spacy_distsem.corpus.sources import CorpusSource, open_corpus
+from spacy_distsem.query.borders import across_borders
 from spacy_distsem.query.collection import HitCollection
 from spacy_distsem.query.hits import Hits, find_hits
 from spacy_distsem.query.sources import read_queries, typed_queries
@@ -83,9 +84,8 @@ def extract(
             saved = stack.enter_context(
                 checkpoints(output, key, encode=Hits.to_bytes, decode=Hits.from_bytes)
             )
-        for batch in reader.map_documents(
-            search, processes=processes, scheduler=scheduler, saved=saved
-        ):
+        found = reader.map_documents(search, processes=processes, scheduler=scheduler, saved=saved)
+        for batch in across_borders(found, search):
             hits.add(batch)
         if not hits.words:
             raise reader.empty_error()

@@ -14,6 +14,7 @@ _CLOSING = frozenset(")]}”’»›」』）")
 _CLOSING_IF_ATTACHED = frozenset("\"'_*“‘«")
 _CONTINUING = frozenset(",;:")
 _LINE_WIDTHS = range(40, 136)
+_FILLED_SHARE = 0.8
 
 
 @cache
@@ -27,17 +28,18 @@ def layout_breaks(text: str) -> Positions:
     """The character offsets of the line breaks that end a sentence or a heading.
 
     A blank line always does. A single break does not if the text is hard-wrapped there, or if the
-    next line goes on in lower case. In text with no punctuation, each line is a sentence.
+    next line goes on in lower case. In text with no punctuation, each line is a sentence unless
+    the lines are filled to a margin.
     """
     lines = text.splitlines(keepends=True)
     ends = offsets_of(list(map(len, lines)))[1:-1]
-    if len(lines) >= 20 and sum(map(text.count, ".?!。")) * 20 < len(lines):
-        return ends
     stripped = [line.strip() for line in lines]
     widths = np.array([len(line.rstrip()) for line in lines], np.int64)
     joined = (widths[:-1] > 0) & (widths[1:] > 0)
     if not joined.any():
         return ends
+    if len(lines) >= 20 and sum(map(text.count, ".?!。")) * 20 < len(lines):
+        return ends[~_filled_to_margin(stripped, widths, joined)]
     stops = _full_stops()
     stopped = np.array([line[-1:] in stops for line in stripped[:-1]])
     runs_on = np.array([line[:1].islower() for line in stripped[1:]]) & ~stopped
@@ -46,6 +48,16 @@ def layout_breaks(text: str) -> Positions:
     wrapped = width in _LINE_WIDTHS and full[joined].mean() > 0.6 > stopped[joined].mean()
     breaks: Positions = ends[~(joined & (runs_on | (wrapped & full)))]
     return breaks
+
+
+def _filled_to_margin(lines: list[str], widths: Positions, joined: Mask) -> Mask:
+    """Whether each line ends for lack of room for the next word, if nearly all lines do."""
+    margin = int(np.quantile(widths[:-1][joined], 0.99))
+    following = np.array([len(line.partition(" ")[0]) for line in lines[1:]])
+    filled: Mask = joined & (widths[:-1] + 1 + following > margin)
+    # Lines of one width are more likely made from a pattern than wrapped.
+    is_wrapped = margin in _LINE_WIDTHS and filled[joined].mean() > _FILLED_SHARE
+    return filled & (is_wrapped and len(np.unique(widths[:-1][filled])) > 2)
 
 
 def find_sentence_starts(
@@ -70,6 +82,11 @@ def sentence_offsets(begins: Mask) -> Positions:
         for sentence in np.flatnonzero(np.diff(offsets) > LONGEST_SENTENCE)
     ]
     return np.sort(np.concatenate([offsets, *cuts]))
+
+
+def possible_cuts(offsets: Positions) -> Positions:
+    """Those of `sentence_offsets` that may be no more than a cut."""
+    return offsets[np.flatnonzero(np.diff(offsets) == LONGEST_SENTENCE) + 1]
 
 
 def _after_full_stops(tokens: Coded, starts: Positions, document_offsets: Positions) -> Positions:

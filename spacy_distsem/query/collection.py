@@ -21,7 +21,7 @@ class HitCollection:
 
     def add(self, hits: Hits) -> None:
         """Take in the next batch."""
-        self.counts.update(dict(enumerate(hits.counts)))
+        self.counts.update(hits.queries)
         self.nodes.update(map(str.lower, hits.columns["node"]))
         self.words += hits.words
         for layer, sources in hits.sources.items():

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -16,11 +17,29 @@ SECONDS_PER_VALUE = 2.0
 
 _WORDS = regex.compile(r"(?:[\w'’&-]|\\[.-]| )+(?:\|(?:[\w'’&-]|\\[.-]| )+)*")
 _MARKS = regex.compile(r"\p{Mn}")
+# The parts of a regular expression whose letters stand for no letter of the text.
+_NOTATION = regex.compile(
+    r"\\[pPNg][{<][^}>]*[}>] | \\[pP]\w | \\x\w{2} | \\u\w{4} | \\U\w{8} | \\."
+    r"| \[:\^?[\w= ]+:\] | \(\?P?(?:<\w+>|=\w+)",
+    regex.VERBOSE,
+)
+_SET_OR_ESCAPE = regex.compile(r"\[\^?\]?(?:\[:[^\]]*:\]|\\.|[^\]])*+\]|\\[pP]\{[^}]*\}|\\.")
+_NAMES_A_CASE = regex.compile(r"(?i)(?:\[:|\\p\{)\^?(?:\w+[=:]|is)?(?:upper|lower|title|l[ult]\b)")
 
 
 def listed_words(pattern: str) -> list[str]:
     """The words of a pattern such as `quite|rather`; none if it has other operators."""
     return pattern.replace("\\", "").split("|") if _WORDS.fullmatch(pattern) else []
+
+
+def in_any_case(test: Test) -> Test:
+    """A test that ignores case unless it has a capital. `[[:upper:]]` keeps its meaning."""
+    if any(map(str.isupper, _NOTATION.sub("", test.pattern))):
+        return test
+    pattern = _SET_OR_ESCAPE.sub(
+        lambda part: f"(?-i:{part[0]})" if _NAMES_A_CASE.search(part[0]) else part[0], test.pattern
+    )
+    return replace(test, pattern=pattern, ignore_case=True)
 
 
 @lru_cache(maxsize=1024)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from spacy_distsem.core.coded import Mask, Positions, offsets_of, ranges
 from spacy_distsem.query.syntax import (
+    MAX_REPEATS,
     Choice,
     Condition,
     Edge,
@@ -85,6 +86,13 @@ def reachable(pattern: Pattern, meets: Meets, sentence_offsets: Positions) -> Po
     start = _Search(meets, sentence_offsets, sentences).run(pattern)[0]
     limit = sentence_offsets[np.searchsorted(sentence_offsets, start, side="right")]
     end = np.minimum(start + min(longest(pattern), sentence_offsets[-1]), limit).astype(np.int64)
+    return covered(start, end)
+
+
+def covered(start: Positions, end: Positions) -> Positions:
+    """Each token that lies in any of these spans, once, however much they overlap."""
+    order = np.argsort(start, kind="stable")
+    start, end = start[order], np.maximum.accumulate(end[order])
     start[1:] = np.maximum(start[1:], end[:-1])
     return ranges(start, end - start)
 
@@ -121,7 +129,6 @@ class _Search:
         self._slots = np.arange(len(self._positions), dtype=np.int32)
         self._is_end = np.zeros(len(self._slots), bool)
         self._is_end[offsets_of(lengths + 1)[1:] - 1] = True
-        self._longest_sentence = int(lengths.max(initial=0))
         self._masks: dict[Condition, Mask] = {}
 
     def run(self, pattern: Pattern) -> Positions:
@@ -183,7 +190,7 @@ class _Search:
     def _before_groups(self, repeat: Repeat, rest: Outcomes) -> Outcomes:
         """A group repeated: allow one more each round, until that changes nothing."""
         outcomes = rest
-        optional = self._longest_sentence if repeat.most is None else repeat.most - repeat.least
+        optional = MAX_REPEATS if repeat.most is None else repeat.most - repeat.least
         for rounds, is_optional in ((optional, True), (repeat.least, False)):
             for _ in range(rounds):
                 more = self._before(repeat.part, outcomes)

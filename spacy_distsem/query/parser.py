@@ -10,8 +10,9 @@ import regex
 
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.language.pos import UNIVERSAL_TAGS, universal_pos
-from spacy_distsem.query.conditions import tester
+from spacy_distsem.query.conditions import in_any_case, tester
 from spacy_distsem.query.syntax import (
+    MAX_REPEATS,
     AllOf,
     AnyOf,
     Attribute,
@@ -33,7 +34,6 @@ T = TypeVar("T")
 MAX_LENGTH = 100_000
 MAX_TOKENS = 200
 MAX_DEPTH = 20
-MAX_REPEATS = 1000
 
 _ATTRIBUTES: dict[str, Attribute] = {
     **dict.fromkeys(("word", "lc"), "word"),
@@ -115,8 +115,7 @@ class _Parser:
                 f"command line, put the whole query in single quotes: '{_EXAMPLE}'"
             )
         test = self.value("word")
-        has_capitals = any(map(str.isupper, re.sub(r"\\[pP]\{Ll\}", "L", test.pattern)))
-        return Token(replace(test, ignore_case=test.ignore_case or not has_capitals))
+        return Token(test if test.ignore_case else in_any_case(test))
 
     def repeated(self, part: Pattern) -> Pattern:
         start = self.at

@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias
 
 Attribute: TypeAlias = Literal["word", "lemma", "pos", "tag"]
 
+MAX_REPEATS = 1000
+
 
 @dataclass(frozen=True)
 class Test:

@@ -37,8 +37,8 @@ def test_skimming_finds_what_a_full_reading_does(query, documents, monkeypatch):
 
     skimmed = search()
     monkeypatch.setattr(hits, "skim", lambda *_, **__: None)
-    assert skimmed.counts[0] > 0
-    assert vars(skimmed) == vars(search())
+    assert skimmed.queries
+    assert skimmed.to_bytes() == search().to_bytes()
 
 
 def test_most_of_the_text_is_never_tokenised(documents):
