@@ -77,7 +77,8 @@ def extract(
     search = partial(find_hits, queries=parsed, lang=reader.lang, model=model, context=context)
 
     with ExitStack() as stack:
-        hits = HitCollection(stack.enter_context(tempfile.TemporaryFile("w+", encoding="ascii")))
+        spool = stack.enter_context(tempfile.TemporaryFile("w+", encoding="ascii"))
+        hits = HitCollection(spool, reader.lang)
         saved = None
         if output is not None:
             key = (reader.fingerprint(), parsed, model, input_hashes(model), context)

@@ -5,24 +5,26 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import IO, Any
 
+from spacy_distsem.language.language import language_for
 from spacy_distsem.query.hits import HIT_COLUMNS, Hits
 
 
 class HitCollection:
     """Totals and rows. The columns are known only at the end: any text may add metadata."""
 
-    def __init__(self, spool: IO[str]) -> None:
+    def __init__(self, spool: IO[str], lang: str) -> None:
         self.counts: Counter[int] = Counter()
         self.nodes: Counter[str] = Counter()
         self.words = 0
         self.sources: dict[str, set[str]] = defaultdict(set)
         self._names: dict[str, None] = {}
         self._spool = spool
+        self._lower = language_for(lang).lower
 
     def add(self, hits: Hits) -> None:
         """Take in the next batch."""
         self.counts.update(hits.queries)
-        self.nodes.update(map(str.lower, hits.columns["node"]))
+        self.nodes.update(map(self._lower, hits.columns["node"]))
         self.words += hits.words
         for layer, sources in hits.sources.items():
             self.sources[layer].update(sources)

@@ -11,6 +11,7 @@ import regex
 from spacy_distsem.core.coded import Coded, Mask
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.language.keys import cased_key
+from spacy_distsem.language.language import language_for
 from spacy_distsem.query.syntax import AllOf, AnyOf, Condition, Not, Test
 
 SECONDS_PER_VALUE = 2.0
@@ -23,6 +24,7 @@ _NOTATION = regex.compile(
     r"| \[:\^?[\w= ]+:\] | \(\?P?(?:<\w+>|=\w+)",
     regex.VERBOSE,
 )
+_EXACT = "(?-i:"
 _SET_OR_ESCAPE = regex.compile(r"\[\^?\]?(?:\[:[^\]]*:\]|\\.|[^\]])*+\]|\\[pP]\{[^}]*\}|\\.")
 _NAMES_A_CASE = regex.compile(r"(?i)(?:\[:|\\p\{)\^?(?:\w+[=:]|is)?(?:upper|lower|title|l[ult]\b)")
 
@@ -37,25 +39,31 @@ def in_any_case(test: Test) -> Test:
     if any(map(str.isupper, _NOTATION.sub("", test.pattern))):
         return test
     pattern = _SET_OR_ESCAPE.sub(
-        lambda part: f"(?-i:{part[0]})" if _NAMES_A_CASE.search(part[0]) else part[0], test.pattern
+        lambda part: f"{_EXACT}{part[0]})" if _NAMES_A_CASE.search(part[0]) else part[0],
+        test.pattern,
     )
     return replace(test, pattern=pattern, ignore_case=True)
 
 
 @lru_cache(maxsize=1024)
-def tester(test: Test) -> Callable[[str], bool]:
+def tester(test: Test, lang: str = "xx") -> Callable[[str], bool]:
     """Whether a value passes. Curly apostrophes and decomposed accents count as plain ones."""
+    lower = language_for(lang if test.attribute in ("word", "lemma") else "xx").lower
+    # A regular expression knows only the usual pairs of letters, and not Turkish I and ı.
+    own_pairs = {ord(c): lower(c) for c in "Iİ" if test.ignore_case and lower(c) != c.lower()}
 
     def spell(text: str) -> str:
         text = cased_key(text)
+        if own_pairs and _EXACT not in test.pattern:
+            text = text.translate(own_pairs)
         if test.ignore_accents and not text.isascii():
             return _MARKS.sub("", unicodedata.normalize("NFD", text))
         return text
 
     if words := set(map(spell, listed_words(test.pattern))):
         if test.ignore_case:
-            words = set(map(str.lower, words))
-            return lambda value: spell(value).lower() in words
+            words = set(map(lower, words))
+            return lambda value: lower(spell(value)) in words
         return lambda value: spell(value) in words
 
     expression = regex.compile(spell(test.pattern), regex.IGNORECASE if test.ignore_case else 0)
@@ -80,13 +88,14 @@ class Conditions:
     that could meet the condition. That tells which tokens are worth tagging.
     """
 
-    def __init__(self, layers: Mapping[str, Coded]) -> None:
+    def __init__(self, layers: Mapping[str, Coded], lang: str = "xx") -> None:
+        self._lang = lang
         self._layers = layers
         self._passing: dict[Test, Mask] = {}
 
     def with_layers(self, layers: Mapping[str, Coded]) -> "Conditions":
         """The same tokens, with more known of them."""
-        extended = Conditions({**layers, **self._layers})
+        extended = Conditions({**layers, **self._layers}, self._lang)
         extended._passing = self._passing
         return extended
 
@@ -94,7 +103,8 @@ class Conditions:
         """For each distinct value of the test's layer, whether it passes."""
         if test not in self._passing:
             values = self._layers[test.attribute].values
-            self._passing[test] = np.fromiter(map(tester(test), values), bool, len(values))
+            passes = tester(test, self._lang)
+            self._passing[test] = np.fromiter(map(passes, values), bool, len(values))
         return self._passing[test]
 
     def met(self, condition: Condition, *, unknown: bool = True) -> Mask:

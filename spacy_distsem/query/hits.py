@@ -104,7 +104,7 @@ def find_hits(
     corpus = corpus or encode(documents, lang)
     required = {test.attribute for test in tests_in(any_query)} - {"word"}
     offsets = _sentences(corpus, documents)
-    conditions = Conditions({"word": corpus.tokens})
+    conditions = Conditions({"word": corpus.tokens}, lang)
     if required:
         worth_tagging = [reachable(pattern, conditions.met, offsets) for pattern in patterns]
         layers, sources = find_layers(corpus, _union(worth_tagging), model=model, required=required)

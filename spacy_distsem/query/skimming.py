@@ -13,7 +13,7 @@ from spacy_distsem.core.coded import Positions, offsets_of, run_of
 from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.sentences import find_sentence_starts, layout_breaks, sentence_offsets
-from spacy_distsem.language.keys import cased_key, word_key
+from spacy_distsem.language.keys import cased_key
 from spacy_distsem.language.language import language_for
 from spacy_distsem.query.conditions import listed_words
 from spacy_distsem.query.syntax import Choice, Node, Pattern, Repeat, Series, Test, Token
@@ -22,13 +22,17 @@ from spacy_distsem.query.syntax import Choice, Node, Pattern, Repeat, Series, Te
 _ALWAYS_READ = 10_000
 _MOST_STRINGS = 50
 _WORD_LENGTH = 6
+_DOT_ABOVE = "\u0307"
 
 
 def required_strings(pattern: Pattern) -> set[str] | None:
     """Lower-case strings of which every match holds one, or None if there are no such."""
     match pattern:
         case Token(Test("word", expression, ignore_accents=False)):
-            runs = [re.findall(r"[^\W_]+", word_key(word)) for word in listed_words(expression)]
+            runs = [
+                re.findall(r"[^\W_]+", _folded(cased_key(word)))
+                for word in listed_words(expression)
+            ]
             return {max(run, key=len) for run in runs} if runs and all(runs) else None
         case Series(parts):
             options = filter(None, map(required_strings, parts))
@@ -41,6 +45,11 @@ def required_strings(pattern: Pattern) -> set[str] | None:
         case Repeat(part, least) if least:
             return required_strings(part)
     return None
+
+
+def _folded(text: str) -> str:
+    """Lower case for any language, with the offsets kept: I, İ and ı all become i."""
+    return text.replace("İ", "i").replace("ı", "i").lower()
 
 
 def skim(
@@ -85,12 +94,14 @@ def skim(
 def _stretches(
     text: str, strings: Collection[str], margin: int, breaks: Positions | None
 ) -> list[tuple[int, int]]:
-    lowered = text.replace("İ", "i").lower()  # İ alone would grow longer, and shift the offsets
+    lowered = _folded(text)
     if not all(map(str.isascii, strings)) and not unicodedata.is_normalized("NFC", text):
         return [(0, len(text))]
     # A ligature or a soft hyphen may hide a word from the search, but not from the query.
     unusual = set(re.findall(r"[^\0-\x7f]", text)) if not text.isascii() else set()
-    hiding = {c for c in unusual if not c.isspace() and len(cased_key(c)) != 1}
+    hiding = {c for c in unusual if not c.isspace() and len(cased_key(c)) != 1} | unusual & {
+        _DOT_ABOVE
+    }
     if sum(map(lowered.count, (*strings, *hiding))) * margin * _WORD_LENGTH > len(text) / 2:
         return [(0, len(text))]
     wanted = re.compile("|".join(map(re.escape, (*strings, *hiding))))

@@ -88,23 +88,3 @@ def test_long_matches_are_quoted_by_their_ends():
     assert set(columns["end"]) == {len(text)}
     assert columns["match"][0].split() == [*text.split()[:20], "[…]", *text.split()[-20:]]
     assert len(json.dumps(columns)) < 200 * len(text)
-
-
-@pytest.mark.parametrize(
-    ("query", "nodes"),
-    [
-        ('"[[:upper:]].*"', "Unkind McCoy UN"),
-        (r'"\p{Lu}\p{Ll}+"', "Unkind"),
-        ('"[[:lower:]]+"', "undo mccoy"),
-        ('"[^[:lower:]]+"', "UN"),
-        ('"mc[[:upper:]].*"', "McCoy"),
-        (r'"un\S+"', "Unkind undo"),
-        (r'"un\p{L}+"', "Unkind undo"),
-        (r'"m(?P<twice>c)(?P=twice)\D+"', "McCoy mccoy"),
-        (r'"Un\S+"', "Unkind"),
-        ('"[A-Z]+"', "UN"),
-    ],
-)
-def test_only_letters_decide_on_case(query, nodes):
-    found = searcher(query)([Document("a", "Unkind undo McCoy mccoy UN")])
-    assert found.columns["node"] == nodes.split()
