@@ -3,7 +3,8 @@ description: >
   Vectors for technical terms (Meyer et al.) and semantic classes for a dataset (Desagulier).
   `all` runs offline on a sample. To bring your own files, change the variables below, or give
   them after the folder: `spacy project run all . --vars.corpus "My Documents/texts"`.
-  Write paths with forward slashes, on Windows too.
+  spaCy cannot read a backslash in a variable. Write forward slashes, or start with
+  `distsem project run all` in place of `spacy project run all`.
 
 vars:
   # The texts under study, and their terms as a list or as a network that groups them.
@@ -14,6 +15,8 @@ vars:
   # General vectors: `en`, or a folder that the `train` step made.
   background: "en"
   lang: "en"
+  # Of your own files, such as "cp1251". UTF-8, UTF-16 and Windows-1252 need none.
+  encoding: ""
   # A folder with a candidate corpus in each entry, and the terms to tune on there.
   candidates: "assets/sample/candidates"
   tuning_terms: "corpus/tuning_terms.txt"
@@ -34,79 +37,81 @@ vars:
   study_tuning_terms: "corpus/legal_terms.txt"
 
 workflows:
-  all: [prepare, settings, characterize, tune, learn, evaluate, extract, cluster-hits, annotate-hits, analyze, cluster, annotate, package, report]
+  all: [prepare, settings, characterize, tune, learn, evaluate, extract, cluster-hits, annotate-hits, analyze, cluster, annotate, package, report-all]
   terms: [prepare, settings, characterize, tune, learn, evaluate, report-terms]
   terms-without-network: [prepare, settings, characterize, tune, learn, report-learned]
   datasets: [prepare, settings, extract, cluster-hits, annotate-hits, analyze, report-datasets]
   study: [prepare, study-compare, study-all]
 
-# In `deps`, a slash keeps two variables in a row apart: spaCy would join them into one path.
+# `step` runs a command of `distsem`. Keep the quotation marks round the command's name and each
+# variable, which make a line work on Windows too. An option whose variable is empty is left out.
+# In `deps`, a fixed path follows each bare variable: spaCy would join it to the next one.
 commands:
   - name: prepare
     help: "Write the sample: Wikipedia articles and news stories that gensim installs"
     script:
-      - python -m spacy_distsem project sample assets/sample
+      - python -m spacy_distsem.cli.step "project" sample assets/sample
     outputs: ["assets/sample"]
 
   - name: settings
     help: "Print the settings in effect, and note whether the background or a file's name has changed"
     script:
       - >-
-        python -m spacy_distsem project settings "corpus=${vars.corpus}" "terms=${vars.terms}"
+        python -m spacy_distsem.cli.step "project" settings "corpus=${vars.corpus}" "terms=${vars.terms}"
         "network=${vars.network}" "background=${vars.background}" "lang=${vars.lang}"
-        "candidates=${vars.candidates}" "tuning_terms=${vars.tuning_terms}"
-        nonce2vec_trials=${vars.nonce2vec_trials} word2vec_trials=${vars.word2vec_trials}
-        "queries=${vars.queries}" k=${vars.k} seed=${vars.seed} "work=${vars.work}"
-        --watch background --watch corpus --watch candidates -o "${vars.work}"
+        "encoding=${vars.encoding}" "candidates=${vars.candidates}" "tuning_terms=${vars.tuning_terms}"
+        "nonce2vec_trials=${vars.nonce2vec_trials}" "word2vec_trials=${vars.word2vec_trials}"
+        "queries=${vars.queries}" "k=${vars.k}" "seed=${vars.seed}" "work=${vars.work}"
+        --watch background --watch corpus --watch candidates -o results
 
   - name: characterize
     help: "Find the candidate corpus whose contexts are most like those of the terms"
     script:
       - >-
-        python -m spacy_distsem characterize "${vars.corpus}" --terms "${vars.terms}"
-        --candidates "${vars.candidates}" --tuning-terms "${vars.tuning_terms}"
-        --space "${vars.background}" --lang ${vars.lang} -o "${vars.work}/characterization.json"
-    deps: ["${vars.corpus}/", "${vars.work}/.watch-corpus", "${vars.terms}/", "${vars.candidates}/", "${vars.work}/.watch-candidates", "${vars.tuning_terms}/", "${vars.work}/.watch-background"]
+        python -m spacy_distsem.cli.step "characterize" "${vars.corpus}" --terms "${vars.terms}"
+        --candidates "${vars.candidates}" --tuning-terms "${vars.tuning_terms}" --encoding "${vars.encoding}"
+        --space "${vars.background}" --lang "${vars.lang}" -o "${vars.work}/characterization.json"
+    deps: ["${vars.corpus}", "results/.watch-corpus", "${vars.candidates}", "results/.watch-candidates", "${vars.terms}", "results/.watch-background", "${vars.tuning_terms}"]
     outputs: ["${vars.work}/characterization.json"]
 
   - name: tune
     help: "Tune Nonce2Vec and Word2Vec on pseudo-terms from the chosen corpus"
     script:
       - >-
-        python -m spacy_distsem tune "${vars.work}/characterization.json" --method nonce2vec
-        --terms "${vars.tuning_terms}" --trials ${vars.nonce2vec_trials} --space "${vars.background}"
-        --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/nonce2vec.json"
+        python -m spacy_distsem.cli.step "tune" "${vars.work}/characterization.json" --method nonce2vec
+        --terms "${vars.tuning_terms}" --trials "${vars.nonce2vec_trials}" --space "${vars.background}"
+        --encoding "${vars.encoding}" --lang "${vars.lang}" --seed "${vars.seed}" -o "${vars.work}/nonce2vec.json"
       - >-
-        python -m spacy_distsem tune "${vars.work}/characterization.json" --method word2vec
-        --terms "${vars.tuning_terms}" --trials ${vars.word2vec_trials} --space "${vars.background}"
-        --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/word2vec.json"
-    deps: ["${vars.work}/characterization.json", "${vars.candidates}/", "${vars.work}/.watch-candidates", "${vars.tuning_terms}/", "${vars.work}/.watch-background"]
+        python -m spacy_distsem.cli.step "tune" "${vars.work}/characterization.json" --method word2vec
+        --terms "${vars.tuning_terms}" --trials "${vars.word2vec_trials}" --space "${vars.background}"
+        --encoding "${vars.encoding}" --lang "${vars.lang}" --seed "${vars.seed}" -o "${vars.work}/word2vec.json"
+    deps: ["${vars.work}/characterization.json", "${vars.candidates}", "results/.watch-candidates", "${vars.tuning_terms}", "results/.watch-background"]
     outputs: ["${vars.work}/nonce2vec.json", "${vars.work}/word2vec.json"]
 
   - name: learn
     help: "Learn the terms' vectors with blend, Nonce2Vec and Word2Vec"
     script:
       - >-
-        python -m spacy_distsem learn "${vars.corpus}" --terms "${vars.terms}"
-        --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/blend"
+        python -m spacy_distsem.cli.step "learn" "${vars.corpus}" --terms "${vars.terms}" --encoding "${vars.encoding}"
+        --space "${vars.background}" --lang "${vars.lang}" --seed "${vars.seed}" -o "${vars.work}/blend"
       - >-
-        python -m spacy_distsem learn "${vars.corpus}" --terms "${vars.terms}"
+        python -m spacy_distsem.cli.step "learn" "${vars.corpus}" --terms "${vars.terms}" --encoding "${vars.encoding}"
         --method nonce2vec --params "${vars.work}/nonce2vec.json"
-        --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/nonce2vec"
+        --space "${vars.background}" --lang "${vars.lang}" --seed "${vars.seed}" -o "${vars.work}/nonce2vec"
       - >-
-        python -m spacy_distsem learn "${vars.corpus}" --terms "${vars.terms}"
+        python -m spacy_distsem.cli.step "learn" "${vars.corpus}" --terms "${vars.terms}" --encoding "${vars.encoding}"
         --method word2vec --params "${vars.work}/word2vec.json"
-        --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/word2vec"
-    deps: ["${vars.corpus}/", "${vars.work}/.watch-corpus", "${vars.terms}/", "${vars.work}/nonce2vec.json", "${vars.work}/word2vec.json", "${vars.work}/.watch-background"]
+        --space "${vars.background}" --lang "${vars.lang}" --seed "${vars.seed}" -o "${vars.work}/word2vec"
+    deps: ["${vars.corpus}", "results/.watch-corpus", "${vars.terms}", "results/.watch-background", "${vars.work}/nonce2vec.json", "${vars.work}/word2vec.json"]
     outputs: ["${vars.work}/blend", "${vars.work}/nonce2vec", "${vars.work}/word2vec"]
 
   - name: evaluate
     help: "Score the three on the network, beside the baselines"
     script:
       - >-
-        python -m spacy_distsem evaluate network "${vars.work}/blend" "${vars.work}/nonce2vec"
-        "${vars.work}/word2vec" --network "${vars.network}" --seed ${vars.seed}
-        -o "${vars.work}/evaluation.json"
+        python -m spacy_distsem.cli.step "evaluate" network "${vars.work}/blend" "${vars.work}/nonce2vec"
+        "${vars.work}/word2vec" --network "${vars.network}" --seed "${vars.seed}"
+        --encoding "${vars.encoding}" -o "${vars.work}/evaluation.json"
     deps: ["${vars.work}/blend", "${vars.work}/nonce2vec", "${vars.work}/word2vec", "${vars.network}"]
     outputs: ["${vars.work}/evaluation.json"]
 
@@ -114,18 +119,18 @@ commands:
     help: "Make a concordance of the constructions"
     script:
       - >-
-        python -m spacy_distsem extract "${vars.corpus}" --queries "${vars.queries}"
-        --lang ${vars.lang} -o "${vars.work}/hits.csv"
-    deps: ["${vars.corpus}/", "${vars.work}/.watch-corpus", "${vars.queries}"]
+        python -m spacy_distsem.cli.step "extract" "${vars.corpus}" --queries "${vars.queries}"
+        --encoding "${vars.encoding}" --lang "${vars.lang}" -o "${vars.work}/hits.csv"
+    deps: ["${vars.corpus}", "results/.watch-corpus", "${vars.queries}"]
     outputs: ["${vars.work}/hits.csv"]
 
   - name: cluster-hits
     help: "Sort the concordance's words into classes"
     script:
       - >-
-        python -m spacy_distsem cluster "${vars.work}/hits.csv" --k ${vars.k}
-        --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/hit_classes"
-    deps: ["${vars.work}/hits.csv", "${vars.work}/.watch-background"]
+        python -m spacy_distsem.cli.step "cluster" "${vars.work}/hits.csv" --k "${vars.k}"
+        --space "${vars.background}" --lang "${vars.lang}" --seed "${vars.seed}" -o "${vars.work}/hit_classes"
+    deps: ["${vars.work}/hits.csv", "results/.watch-background"]
     # Not the whole folder, so that editing its classes.csv retags but does not refit.
     outputs: ["${vars.work}/hit_classes/distsem.json"]
 
@@ -133,7 +138,7 @@ commands:
     help: "Add the classes to the concordance"
     script:
       - >-
-        python -m spacy_distsem annotate "${vars.work}/hits.csv" --classes "${vars.work}/hit_classes"
+        python -m spacy_distsem.cli.step "annotate" "${vars.work}/hits.csv" --classes "${vars.work}/hit_classes"
         -o "${vars.work}/tagged.csv"
     deps: ["${vars.work}/hits.csv", "${vars.work}/hit_classes"]
     outputs: ["${vars.work}/tagged.csv"]
@@ -142,77 +147,90 @@ commands:
     help: "Map the classes, and test them against the constructions"
     script:
       - >-
-        python -m spacy_distsem analyze "${vars.work}/tagged.csv"
-        --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/analysis"
-    deps: ["${vars.work}/tagged.csv", "${vars.work}/.watch-background"]
+        python -m spacy_distsem.cli.step "analyze" "${vars.work}/tagged.csv"
+        --space "${vars.background}" --lang "${vars.lang}" --seed "${vars.seed}" -o "${vars.work}/analysis"
+    deps: ["${vars.work}/tagged.csv", "results/.watch-background"]
     outputs: ["${vars.work}/analysis"]
 
   - name: cluster
     help: "Sort the corpus's whole vocabulary into classes"
     script:
       - >-
-        python -m spacy_distsem cluster "${vars.corpus}"
-        --space "${vars.background}" --lang ${vars.lang} --seed ${vars.seed} -o "${vars.work}/classes"
-    deps: ["${vars.corpus}/", "${vars.work}/.watch-corpus", "${vars.work}/.watch-background"]
+        python -m spacy_distsem.cli.step "cluster" "${vars.corpus}" --encoding "${vars.encoding}"
+        --space "${vars.background}" --lang "${vars.lang}" --seed "${vars.seed}" -o "${vars.work}/classes"
+    deps: ["${vars.corpus}", "results/.watch-corpus", "results/.watch-background"]
     outputs: ["${vars.work}/classes/distsem.json"]
 
   - name: annotate
     help: "Tag the corpus, as a DocBin and as JSONL"
     script:
-      - python -m spacy_distsem annotate "${vars.corpus}" --classes "${vars.work}/classes" -o "${vars.work}/corpus.spacy"
-      - python -m spacy_distsem annotate "${vars.corpus}" --classes "${vars.work}/classes" -o "${vars.work}/corpus.jsonl"
-    deps: ["${vars.corpus}/", "${vars.work}/.watch-corpus", "${vars.work}/classes"]
+      - >-
+        python -m spacy_distsem.cli.step "annotate" "${vars.corpus}" --encoding "${vars.encoding}"
+        --classes "${vars.work}/classes" -o "${vars.work}/corpus.spacy"
+      - >-
+        python -m spacy_distsem.cli.step "annotate" "${vars.corpus}" --encoding "${vars.encoding}"
+        --classes "${vars.work}/classes" -o "${vars.work}/corpus.jsonl"
+    deps: ["${vars.corpus}", "results/.watch-corpus", "${vars.work}/classes"]
     outputs: ["${vars.work}/corpus.spacy", "${vars.work}/corpus.jsonl"]
 
   - name: package
     help: "Save a pipeline for `spacy.load`, and a package of it for pip"
     script:
       - >-
-        python -m spacy assemble configs/pipeline.cfg "${vars.work}/pipeline" --nlp.lang ${vars.lang}
+        python -m spacy_distsem.cli.step "spacy" assemble configs/pipeline.cfg "${vars.work}/pipeline" --nlp.lang "${vars.lang}"
         --paths.terms "${vars.terms}" --paths.classes "${vars.work}/classes"
         --paths.background "${vars.background}"
-      - python -m spacy package "${vars.work}/pipeline" "${vars.work}" --name distsem --build none --force
-    deps: ["configs/pipeline.cfg", "${vars.terms}/", "${vars.work}/classes", "${vars.work}/.watch-background"]
+      - python -m spacy_distsem.cli.step "spacy" package "${vars.work}/pipeline" "${vars.work}" --name distsem --build none --force
+    deps: ["${vars.terms}", "configs/pipeline.cfg", "${vars.work}/classes", "results/.watch-background"]
     outputs: ["${vars.work}/pipeline", "${vars.work}/${vars.lang}_distsem-0.0.0"]
 
-  - name: report
-    help: "Print the results, and write them as one web page"
+  # Each report names its own steps' outputs: the rest of the folder may be from another corpus.
+  - name: report-all
+    help: "Print the results of `all`, and write them as one web page"
     script:
-      - python -m spacy_distsem report "${vars.work}" --space "${vars.background}" -o results/report.html
+      - >-
+        python -m spacy_distsem.cli.step "report" "${vars.work}"
+        characterization.json nonce2vec.json word2vec.json blend nonce2vec word2vec evaluation.json
+        hits.csv hit_classes tagged.csv analysis classes corpus.spacy corpus.jsonl
+        --space "${vars.background}" -o results/report.html
 
-  # These name their own steps' outputs: the rest of the folder may be from another corpus.
   - name: report-terms
     help: "Report on the steps of `terms` alone"
     script:
       - >-
-        python -m spacy_distsem report "${vars.work}/characterization.json"
-        "${vars.work}/nonce2vec.json" "${vars.work}/word2vec.json" "${vars.work}/blend"
-        "${vars.work}/nonce2vec" "${vars.work}/word2vec" "${vars.work}/evaluation.json"
+        python -m spacy_distsem.cli.step "report" "${vars.work}"
+        characterization.json nonce2vec.json word2vec.json blend nonce2vec word2vec evaluation.json
         --space "${vars.background}" -o results/report.html
 
   - name: report-learned
     help: "Report on the steps of `terms-without-network` alone"
     script:
       - >-
-        python -m spacy_distsem report "${vars.work}/characterization.json"
-        "${vars.work}/nonce2vec.json" "${vars.work}/word2vec.json" "${vars.work}/blend"
-        "${vars.work}/nonce2vec" "${vars.work}/word2vec"
+        python -m spacy_distsem.cli.step "report" "${vars.work}"
+        characterization.json nonce2vec.json word2vec.json blend nonce2vec word2vec
         --space "${vars.background}" -o results/report.html
 
   - name: report-datasets
     help: "Report on the steps of `datasets` alone"
     script:
       - >-
-        python -m spacy_distsem report "${vars.work}/hits.csv" "${vars.work}/hit_classes"
-        "${vars.work}/tagged.csv" "${vars.work}/analysis"
+        python -m spacy_distsem.cli.step "report" "${vars.work}"
+        hits.csv hit_classes tagged.csv analysis
+        --space "${vars.background}" -o results/report.html
+
+  - name: report
+    help: "Report again on the steps of the last workflow"
+    script:
+      - >-
+        python -m spacy_distsem.cli.step "report" "${vars.work}"
         --space "${vars.background}" -o results/report.html
 
   - name: train
     help: "Train a background of your own; then run with --vars.background results/background"
     script:
       - >-
-        python -m spacy_distsem train "${vars.train_corpus}" --method ${vars.train_method}
-        --lang ${vars.lang} --seed ${vars.seed} -o results/background
+        python -m spacy_distsem.cli.step "train" "${vars.train_corpus}" --method "${vars.train_method}"
+        --encoding "${vars.encoding}" --lang "${vars.lang}" --seed "${vars.seed}" -o results/background
     deps: ["${vars.train_corpus}"]
     outputs: ["results/background"]
 
@@ -220,22 +238,22 @@ commands:
     help: "Measure how the terms' meanings differ between the philosophers"
     script:
       - >-
-        python -m spacy_distsem compare "${vars.study_corpus}" --metadata "${vars.study_metadata}"
-        --by author --terms "${vars.study_network}"
-        --space "${vars.background}" --seed ${vars.seed} -o results/study/authors.csv
-    deps: ["${vars.study_corpus}/", "${vars.study_metadata}/", "${vars.study_network}"]
+        python -m spacy_distsem.cli.step "compare" "${vars.study_corpus}" --metadata "${vars.study_metadata}"
+        --by author --terms "${vars.study_network}" --encoding "${vars.encoding}"
+        --space "${vars.background}" --seed "${vars.seed}" -o results/study/authors.csv
+    deps: ["${vars.study_corpus}", "assets/sample", "${vars.study_network}"]
 
   - name: study-all
     help: "Run `all` on the philosophers, with the experts' Quine network and legal tuning terms"
     script:
       - >-
-        python -m spacy project run all . --vars.work results/study
-        --vars.corpus "${vars.study_corpus}" --vars.terms "${vars.study_network}"
-        --vars.network "${vars.study_network}" --vars.tuning_terms "${vars.study_tuning_terms}"
-        --vars.candidates "${vars.candidates}" --vars.background "${vars.background}"
-        --vars.nonce2vec_trials ${vars.nonce2vec_trials} --vars.word2vec_trials ${vars.word2vec_trials}
-        --vars.queries "${vars.queries}" --vars.k ${vars.k} --vars.seed ${vars.seed}
-    deps: ["${vars.study_corpus}/", "${vars.study_network}"]
+        python -m spacy_distsem.cli.step "workflow" all work=results/study
+        "corpus=${vars.study_corpus}" "terms=${vars.study_network}" "network=${vars.study_network}"
+        "tuning_terms=${vars.study_tuning_terms}" "candidates=${vars.candidates}"
+        "background=${vars.background}" "encoding=${vars.encoding}" "queries=${vars.queries}"
+        "nonce2vec_trials=${vars.nonce2vec_trials}" "word2vec_trials=${vars.word2vec_trials}"
+        "k=${vars.k}" "seed=${vars.seed}"
+    deps: ["${vars.study_corpus}", "assets/sample", "${vars.study_network}"]
 
 # For `study`: the network of Oortwijn et al. (2021), and public-domain books from Project Gutenberg.
 assets:

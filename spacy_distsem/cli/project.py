@@ -18,6 +18,24 @@ def new(folder: Annotated[Path, Argument(help="A new folder.")]) -> None:
     typer.echo(f'Wrote {folder}. Run it with: python -m spacy project run all "{folder}"')
 
 
+def run(
+    workflow: Annotated[str, Argument(help="A workflow or a step, such as `all`.")],
+    values: Annotated[list[str] | None, Argument(metavar="NAME=VALUE...")] = None,
+    folder: Annotated[Path, Option(help="The project's folder.")] = Path(),
+) -> None:
+    """Do as `spacy project run` does, but let variables hold backslashes, as Windows paths do.
+
+    Example: `distsem project run datasets "corpus=My Documents/texts" k=5`
+    """
+    from spacy_distsem.commands.project import run_workflow
+
+    run_workflow(folder, workflow, _named(values or []))
+
+
+def _named(values: list[str]) -> dict[str, str]:
+    return {name: value for name, _, value in (each.partition("=") for each in values)}
+
+
 def sample(folder: Annotated[Path, Argument(help="The folder to write.")]) -> None:
     """Write a sample corpus from the Wikipedia articles and news stories that gensim installs.
 
@@ -40,11 +58,11 @@ def settings(
 
     Example: `distsem project settings background=en --watch background -o results`
     """
-    from spacy_distsem.commands.project import record_fingerprint
+    from spacy_distsem.commands.project import check_variables, record_fingerprint
 
-    given = {name: value for name, _, value in (each.partition("=") for each in values)}
-    typer.echo("Settings in effect (a variable by any other name is ignored):")
-    for name, value in given.items():
-        typer.echo(f"  {name}: {value}")
+    given = _named(values)
+    check_variables(given)
+    shown = (f"{name}: {value}" for name, value in given.items())
+    typer.echo(f"Settings in effect (a variable by any other name is ignored): {'; '.join(shown)}")
     for name in watch:
         record_fingerprint(given.get(name, ""), output / f".watch-{name}")

@@ -4,17 +4,19 @@ import bz2
 import json
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from spacy_distsem.commands.inputs import input_hashes
-from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.errors import DistsemError, require_choice
 from spacy_distsem.core.storage import atomic_file, atomic_folder, names_below
 
 _PACKAGE = Path(__file__).parent.parent
 _TEMPLATE = ("project.yml", "corpus", "configs")
 _WIKIPEDIA = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 _FEWEST_PARAGRAPH_WORDS = 12
+# With its mark, the sample is read rightly whatever `encoding` the user's own files have.
+_MARKED_UTF8 = "utf-8-sig"
 
 
 def copy_template(folder: Path) -> None:
@@ -28,6 +30,35 @@ def copy_template(folder: Path) -> None:
     for name in _TEMPLATE:
         copy = shutil.copytree if (source / name).is_dir() else shutil.copyfile
         copy(source / name, folder / name)
+
+
+def run_workflow(folder: Path, workflow: str, given: Mapping[str, str]) -> None:
+    """Run a workflow or a step, with each variable reaching its commands as it was typed."""
+    from weasel.cli.run import project_run
+    from weasel.util import load_project_config
+
+    variables = load_project_config(folder, interpolate=False).get("vars", {})
+    for name in given:
+        require_choice("variable", name, list(variables))
+    # spaCy pastes a value into the JSON of the commands without escaping it.
+    overrides = {
+        f"vars.{name}": re.sub(r'[\\"]|\$(?!\{)', lambda found: rf"\u{ord(found[0]):04x}", value)
+        for name, value in {**variables, **given}.items()
+        if isinstance(value, str)
+    }
+    project_run(folder, workflow, overrides=overrides)
+
+
+def check_variables(variables: Mapping[str, str]) -> None:
+    """Refuse values that would send the steps to the wrong files."""
+    for name, value in variables.items():
+        if name in ("corpus", "work") and value in ("", "null"):
+            raise DistsemError(f"The variable {name} is empty. Give it a path.")
+        if re.search(r"[\b\f\n\r\t]", value):
+            raise DistsemError(
+                f"spaCy has taken a backslash in the variable {name} for a special character: "
+                f"{value!r}. Write / in its place, or start with `distsem project run`."
+            )
 
 
 def write_sample(folder: Path) -> bool:
@@ -50,8 +81,9 @@ def write_sample(folder: Path) -> bool:
         for number, (title, text) in enumerate(_articles(datapath(_WIKIPEDIA))):
             target = candidates / "wikipedia" if number % 3 == 1 else corpus
             name = "_".join(re.findall(r"\w+", title))
-            (target / f"{name}.txt").write_text(text, encoding="utf-8")
-        shutil.copyfile(datapath("lee_background.cor"), candidates / "news" / "lee.txt")
+            (target / f"{name}.txt").write_text(text, _MARKED_UTF8)
+        news = Path(datapath("lee_background.cor")).read_text("utf-8")
+        (candidates / "news" / "lee.txt").write_text(news, _MARKED_UTF8)
     return True
 
 
