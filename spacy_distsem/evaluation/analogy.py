@@ -9,8 +9,8 @@ import numpy as np
 from spacy_distsem.core.coded import Coded, Ids, Mask
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.progress import track
-from spacy_distsem.evaluation.lines import read_lines
 from spacy_distsem.language.keys import word_key
+from spacy_distsem.tables.lists import read_fields
 from spacy_distsem.vectors.space import Space
 
 _QUESTIONS_AT_ONCE = 2_000
@@ -37,7 +37,7 @@ def read_analogies(path: str | Path, *, encoding: str | None = None) -> Analogie
     section = "all"
     sections: list[str] = []
     words: list[str] = []
-    for number, cells in read_lines(path, encoding):
+    for number, cells in read_fields(path, encoding):
         line = " ".join(cells)
         if line.startswith(":"):
             section = line[1:].strip()

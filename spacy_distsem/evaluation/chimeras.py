@@ -8,7 +8,8 @@ import pandas as pd
 
 from spacy_distsem.core.coded import Vectors
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.evaluation.definitions import Definition, read_fields, slotted_sentences
+from spacy_distsem.evaluation.definitions import Definition, read_slotted, slotted_sentences
+from spacy_distsem.tables.cells import parse_number
 from spacy_distsem.vectors.space import Space
 
 _FEWEST_PROBES = 3
@@ -25,14 +26,13 @@ class Chimera(Definition):
 def read_chimeras(path: str | Path, *, encoding: str | None = None) -> list[Chimera]:
     """Read an id, sentences, probes and their ratings on each line."""
     chimeras = []
-    for place, cells in read_fields(path, 4, "an id, sentences, probes and ratings", encoding):
+    for place, cells in read_slotted(path, 4, "an id, sentences, probes and ratings", encoding):
         probes = [probe.strip() for probe in cells[2].split(",")]
-        try:
-            ratings = [float(rating) for _, rating in zip(probes, cells[3].split(","), strict=True)]
-        except ValueError:
+        ratings = [parse_number(rating.strip()) for rating in cells[3].split(",")]
+        if len(ratings) != len(probes) or any(map(math.isnan, ratings)):
             raise DistsemError(
                 f"{place}: {cells[3]!r} is not one number for each probe. Separate them by commas."
-            ) from None
+            )
         chimeras.append(Chimera(cells[0], slotted_sentences(cells[1]), probes, ratings))
     return chimeras
 

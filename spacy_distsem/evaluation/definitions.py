@@ -1,6 +1,5 @@
 """Learning a known word anew from its definition (Herbelot and Baroni 2017)."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from spacy_distsem.core.coded import Ids, Positions, Vectors
-from spacy_distsem.core.decoding import read_text
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.progress import track
 from spacy_distsem.corpus.terms import Term
 from spacy_distsem.language.keys import word_key
+from spacy_distsem.tables.lists import read_lines
 from spacy_distsem.terms.alacarte import FOLDS, fold_of
 from spacy_distsem.terms.background import Background
 from spacy_distsem.terms.contexts import slotted_contexts
@@ -32,19 +31,18 @@ class Definition:
     sentences: list[list[str]]
 
 
-def read_fields(
+def read_slotted(
     path: str | Path, fields: int, layout: str, encoding: str | None
 ) -> Iterator[tuple[str, list[str]]]:
     """Each line's place, for messages, and its tab-separated fields. `#` starts a comment."""
-    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path, encoding)), 1):
-        if line.strip() and not line.startswith("#"):
-            cells = [cell.strip() for cell in line.strip().split("\t")]
-            if len(cells) != fields or SLOT not in cells[1]:
-                raise DistsemError(
-                    f"{path}, line {number}: expected {layout}, separated by tabs, with {SLOT} "
-                    "where the word stands."
-                )
-            yield f"{path}, line {number}", cells
+    for number, line in read_lines(path, encoding):
+        cells = [cell.strip() for cell in line.strip().split("\t")]
+        if len(cells) != fields or SLOT not in cells[1]:
+            raise DistsemError(
+                f"{path}, line {number}: expected {layout}, separated by tabs, with {SLOT} "
+                "where the word stands."
+            )
+        yield f"{path}, line {number}", cells
 
 
 def slotted_sentences(text: str) -> list[list[str]]:
@@ -57,7 +55,7 @@ def slotted_sentences(text: str) -> list[list[str]]:
 
 def read_definitions(path: str | Path, *, encoding: str | None = None) -> list[Definition]:
     """Read a word and its definition on each line."""
-    lines = read_fields(path, 2, "a word and its definition", encoding)
+    lines = read_slotted(path, 2, "a word and its definition", encoding)
     return [Definition(word, slotted_sentences(text)) for _, (word, text) in lines]
 
 

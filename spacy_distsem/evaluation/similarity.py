@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.wording import listed
-from spacy_distsem.evaluation.lines import read_lines
-from spacy_distsem.tables.cells import MISSING
+from spacy_distsem.tables.cells import MISSING, is_number, parse_number
+from spacy_distsem.tables.lists import read_fields
 from spacy_distsem.tables.names import fold
 from spacy_distsem.tables.reading import TableSource, read_table
 from spacy_distsem.vectors.space import Space
 
 FEWEST_PAIRS = 4
 _RATING_NAMES = ("rating", "score", "similarity", "simlex999", "human (mean)", "mean", "average")
-# Also a faulty rating, such as `8?` or `#DIV/0!`, shows that a line is no header.
-_RATING_LIKE = re.compile(r"[-−+]?[.,]?\d|#[A-Z]|nan$", re.IGNORECASE)
+# Also a faulty rating, such as `8?`, shows that a line is no header.
+_RATING_LIKE = re.compile(r"[-−+]?[.,]?\d")
 _LAYOUT = "Each line needs two words and a rating, such as `cup mug 8.5`."
 
 
@@ -48,7 +48,7 @@ def read_pairs(source: TableSource, *, encoding: str | None = None) -> RatedPair
     for line, cells in rows:
         shown = f"{name}, line {line}, is {' '.join(cells)[:60]!r}."
         whole = len(cells) > max(*sides, column) and all(cells[side] for side in sides)
-        if not whole or not math.isfinite(_number(cells[column])):
+        if not whole or not is_number(cells[column]):
             raise DistsemError(f"{shown} {_LAYOUT}")
         if len(header) <= column + 1 == len(cells) - 1 and all(map(str.isdigit, cells[-2:])):
             raise DistsemError(
@@ -59,13 +59,13 @@ def read_pairs(source: TableSource, *, encoding: str | None = None) -> RatedPair
     # MEN's lemma edition writes `sun-n`.
     if all(re.search(r".-[nvj]$", word) for word in first + second):
         first, second = ([word[:-2] for word in words] for words in (first, second))
-    return RatedPairs(first, second, np.array([_number(cells[column]) for _, cells in rows]))
+    return RatedPairs(first, second, np.array([parse_number(cells[column]) for _, cells in rows]))
 
 
 def _rows(source: TableSource, encoding: str | None) -> list[tuple[int, list[str]]]:
     is_file = isinstance(source, str | Path)
     if isinstance(source, str | Path) and Path(source).suffix.lower() in ("", ".txt", ".tsv"):
-        return read_lines(source, encoding)
+        return read_fields(source, encoding)
     table = read_table(source, encoding=encoding, expect=("word1", "word2", *_RATING_NAMES))
     columns = zip(*map(table.values, table.columns), strict=True)
     rows = [(table.line(row), list(cells)) for row, cells in enumerate(columns)]
@@ -85,7 +85,7 @@ def _rows(source: TableSource, encoding: str | None) -> list[tuple[int, list[str
 
 def _is_header(cells: list[str]) -> bool:
     """WordSim-353 heads its raters' columns with numbers, but names the mean."""
-    rated = any(_RATING_LIKE.match(cell) or cell.upper() in MISSING for cell in cells[2:])
+    rated = any(_RATING_LIKE.match(cell) or cell in MISSING for cell in cells[2:])
     named = not set(map(fold, _RATING_NAMES)).isdisjoint(map(fold, cells[2:3]))
     return len(cells) > 2 and (not rated or (named and not cells[0].isdigit()))
 
@@ -95,7 +95,7 @@ def _columns(name: str, header: list[str], rows: list[list[str]]) -> tuple[int, 
     numbers = [
         place
         for place, cells in enumerate(zip_longest(*rows, fillvalue=""))
-        if np.mean([math.isfinite(_number(cell)) for cell in cells]) > 0.5
+        if np.mean(list(map(is_number, cells))) > 0.5
     ]
     names = list(map(fold, header))
     if {"word1", "word2"} <= set(names):
@@ -111,13 +111,6 @@ def _columns(name: str, header: list[str], rows: list[list[str]]) -> tuple[int, 
             "`rating`; for several raters, add a column with their mean."
         )
     return first, second, ratings[0] if ratings else second + 1
-
-
-def _number(cell: str) -> float:
-    try:
-        return float(cell.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return math.nan
 
 
 def pair_cosines(space: Space, pairs: RatedPairs) -> NDArray[np.float64]:

@@ -1,17 +1,15 @@
 """A user's list of expressions."""
 
-from collections.abc import Iterable
-from pathlib import Path
 from typing import TypeAlias
 
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.expressions.matching import MOST_WORDS
 from spacy_distsem.expressions.patterns import Expression, split_words
 from spacy_distsem.language.pos import universal_pos
-from spacy_distsem.tables.reading import TableSource, read_table
+from spacy_distsem.tables.lists import ListSource, read_list
 
-ExpressionSource: TypeAlias = TableSource | Iterable[str]
-_COLUMNS = ("phrase", "expression", "term", "compound", "candidate", "phrases", "expressions")
+ExpressionSource: TypeAlias = ListSource
+_COLUMNS = ("phrase", "expression", "term", "compound", "candidate", "word")
 
 
 def read_expressions(
@@ -19,14 +17,9 @@ def read_expressions(
 ) -> tuple[list[Expression], list[str]]:
     """The distinct expressions of a list, of a file with one a line, or of a table's `phrase`
     column (with an optional `pos`); and the entries that are single words or whole texts."""
-    if isinstance(source, str | Path) or hasattr(source, "columns"):
-        table = read_table(source, encoding=encoding, expect=_COLUMNS)  # type: ignore[arg-type]
-        only = table.columns[0] if len(table.columns) == 1 else _COLUMNS[0]
-        names = table.values(table.find(*_COLUMNS) or only)
-        tags = table.values("pos") if table.find("pos") else [""] * len(names)
-    else:
-        names = [" ".join(name.split()) for name in source]  # type: ignore[union-attr]
-        tags = [""] * len(names)
+    table, column = read_list(source, (*_COLUMNS, *(f"{x}s" for x in _COLUMNS)), encoding=encoding)
+    names = table.values(column or _COLUMNS[0])
+    tags = table.labels("pos") if table.find("pos") else [""] * len(table)
     expressions: dict[tuple[str, ...], Expression] = {}
     skipped = []
     for name, tag, words in zip(names, tags, split_words(names, lang), strict=True):

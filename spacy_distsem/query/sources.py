@@ -12,6 +12,7 @@ from spacy_distsem.query.parser import parse_query
 from spacy_distsem.query.syntax import Choice, Query
 from spacy_distsem.tables.cells import tidy
 from spacy_distsem.tables.delimited import TextFile
+from spacy_distsem.tables.lists import read_lines
 from spacy_distsem.tables.reading import WORKBOOK_SUFFIXES, TableSource, read_table
 
 MAX_QUERIES = 1000
@@ -33,17 +34,11 @@ def typed_queries(queries: str | Sequence[str] | Mapping[str, str]) -> list[Quer
 def read_queries(source: TableSource, *, encoding: str | None = None) -> list[Query]:
     """Read a table with `construction` and `query` columns, or lines of `name: query`."""
     if isinstance(source, str | Path) and Path(source).suffix.lower() not in WORKBOOK_SUFFIXES:
-        text = read_text(source, encoding)
         if Path(source).suffix.lower() in (".json", ".yml", ".yaml"):
-            return typed_queries(_mapping(text, source))
-        if not _HEADER.search(text):
-            return _merged(
-                [
-                    _parse(*_split_name(line), f"{source}, line {number}")
-                    for number, line in enumerate(text.splitlines(), 1)
-                    if line.strip() and not line.lstrip().startswith(("#", "```"))
-                ]
-            )
+            return typed_queries(_mapping(read_text(source, encoding), source))
+        lines = read_lines(source, encoding)
+        if not any(_HEADER.search(line) for _, line in lines):
+            return _merged([_parse(*_split_name(x), f"{source}, line {n}") for n, x in lines])
     return _merged(list(_table_queries(source, encoding)))
 
 

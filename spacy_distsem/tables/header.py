@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import mean, median_high
 
 from spacy_distsem.tables import names
+from spacy_distsem.tables.cells import MISSING, is_number, tidy
 from spacy_distsem.tables.names import fold
 from spacy_distsem.tables.table import Row, Table
 
@@ -14,7 +15,9 @@ MAX_TITLE_ROWS = 50
 MAX_DETAIL_ROWS = 10
 
 _FILE_NAME = re.compile(r"[^.].*\.[A-Za-z]\w{1,5}")
-_YEAR = re.compile(r"(1[5-9]|20)\d\d")
+YEAR = re.compile(r"(1[5-9]|20)\d\d")
+_BRACKETED = re.compile(r"\(.*\)|\[.*]")
+_KINDS_OF_CELL = ("-", "–", "text", "string", "name", "file name", "category", "unit", "units")
 _MARKED_NODE = re.compile("<<<.*>>>")
 
 
@@ -56,7 +59,7 @@ def find_header(rows: Sequence[Row], expect: Sequence[str]) -> Header:
         # A node may happen to be a known name, such as `word`. Any other cell makes a header.
         named = zip(head[export.start], export.names, strict=True)
         # So may the first word of a frequency list, unless its number is a year that heads them.
-        free = ("node",) if any(map(_YEAR.fullmatch, cells[export.start])) else ("node", "word")
+        free = ("node",) if any(map(YEAR.fullmatch, cells[export.start])) else ("node", "word")
         others = {fold(cell) for cell, name in named if name not in free}
         asked_for = cells[export.start] & (vocabulary - _folded(*names.KNOWN))
         if not asked_for and vocabulary.isdisjoint(others):
@@ -91,6 +94,24 @@ def may_be_entry(table: Table) -> bool:
     entries = _folded(*map("".join, table.rows[:HEAD_ROWS]))
     # Among terms of grammar, even *word* may be one of them.
     return fold(table.columns[0]) == "token" or len(entries & _folded(*names.LONE_WORD)) > 1
+
+
+def starts_with_units(rows: Sequence[Row]) -> bool:
+    """Whether the first row under a header describes the columns: `(YYYY)`, or `per million`."""
+    if not rows or len(rows[0]) < 2:
+        return False
+    signs, has_text = 0, False
+    for cell, *below in map(tidy, zip(*rows, strict=True)):
+        below = [x for x in below if x and x not in MISSING]
+        is_numeric = bool(below) and all(map(is_number, below))
+        has_text |= bool(below) and not is_numeric
+        if _BRACKETED.fullmatch(cell) and below and not any(map(_BRACKETED.fullmatch, below)):
+            signs, has_text = signs + 1, True
+        elif is_numeric and cell and cell not in MISSING and not is_number(cell):
+            signs += 1
+        elif cell and cell.lower() not in _KINDS_OF_CELL:
+            return False
+    return bool(signs) and has_text
 
 
 def _filled(row: Row) -> int:

@@ -27,6 +27,8 @@ NODE_AND_RIGHT = "node and right"
 LONE_WORD = (*WORD, *WORD_OF_POS, *LEMMA, "node")
 KNOWN = (*LEFT, *RIGHT, *NODE, *LONE_WORD, *POS, *MATCH, *LINE, *PASSAGE, NODE_AND_RIGHT)
 
+# What starts the name of a cluster in a network.
+GROUP_MARK = re.compile(r"(cluster\s*\w*|relation(al)?)\s*:\s*(?=\S)", re.IGNORECASE)
 _SPACING = re.compile(r"[\s_.\-\ufeff]+")
 
 

@@ -6,6 +6,7 @@ import os
 from array import array
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from statistics import mean
@@ -15,7 +16,7 @@ from spacy_distsem.core.decoding import detect_encoding
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.tables.cells import cell_text, parse_number, tidy
 from spacy_distsem.tables.delimited import LIST_DELIMITER, TextFile, find_dialect, read_delimited
-from spacy_distsem.tables.header import HEAD_ROWS, find_header, is_remark
+from spacy_distsem.tables.header import HEAD_ROWS, find_header, is_remark, starts_with_units
 from spacy_distsem.tables.names import FREQUENCY, fold
 from spacy_distsem.tables.table import MAX_COLUMNS, Row, Table
 
@@ -25,6 +26,16 @@ class Frame(Protocol):
 
     @property
     def columns(self) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Grid:
+    """All the rows of a file, with their lines, before any is known to be a header or data."""
+
+    name: str
+    rows: list[Row]
+    lines: Sequence[int]
+    origin: object
 
 
 TableSource: TypeAlias = str | os.PathLike[str] | Table | Frame
@@ -46,7 +57,7 @@ def read_table(
     Args:
         source: The path or frame. A `Table` is returned as it is.
         encoding: Of a text file; UTF-8, UTF-16 and Windows-1252 are recognised without it.
-        sheet: Of a workbook; by default the first that has the expected columns.
+        sheet: Of a workbook; by default the one that has the expected columns.
         expect: Column names that mark the header, besides those of concordances. Include
             any that the user named (None is ignored). A list with one entry a line and no
             header gets the first as the name of its column, or else `word`.
@@ -55,7 +66,19 @@ def read_table(
         return source
     if not isinstance(source, str | os.PathLike):
         return _read_frame(source)
-    path, expected = Path(source), [name for name in expect if name]
+    expected = [name for name in expect if name]
+    return arrange(read_grid(source, encoding=encoding, sheet=sheet, expect=expected), expected)
+
+
+def read_grid(
+    source: str | os.PathLike[str],
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    expect: Sequence[str] = (),
+) -> Grid:
+    """Read a file's cells, with the options of `read_table`."""
+    path = Path(source)
     try:
         data = path.read_bytes()
     except OSError as error:
@@ -63,11 +86,10 @@ def read_table(
     if data.startswith(_WORKBOOK_STARTS):
         from spacy_distsem.tables.workbook import read_sheet
 
-        found, rows = read_sheet(path, data, sheet=sheet, expect=expected)
-        name = f"{path} (sheet {found.name})"
-        return _arrange(name, rows, range(1, len(rows) + 1), found, expected)
-    file, rows, lines = read_delimited(path, data, encoding=encoding, expect=expected)
-    return _arrange(str(path), rows, lines, file, expected)
+        found, rows = read_sheet(path, data, sheet=sheet, expect=expect)
+        return Grid(f"{path} (sheet {found.name})", rows, range(1, len(rows) + 1), found)
+    file, rows, lines = read_delimited(path, data, encoding=encoding, expect=expect)
+    return Grid(str(path), rows, lines, file)
 
 
 def is_table(path: str | os.PathLike[str], *, encoding: str | None = None) -> bool:
@@ -125,10 +147,9 @@ def _looks_tabular(rows: list[Row], delimiter: str) -> bool:
     return even and bool(header.known or (delimiter == "\t" and all(header.names)))
 
 
-def _arrange(
-    name: str, rows: list[Row], lines: Sequence[int], origin: object, expect: Sequence[str]
-) -> Table:
+def arrange(grid: Grid, expect: Sequence[str]) -> Table:
     """Tell the header and the data from the other rows, and make all rows equally long."""
+    name, rows, lines, origin = grid.name, grid.rows, grid.lines, grid.origin
     skipped = next((i for i, row in enumerate(rows) if "".join(row).strip()), None)
     if skipped is None:
         raise DistsemError(f"{name} is empty. Give a table with at least one row.")
@@ -158,6 +179,8 @@ def _arrange(
         if row != names or header.known < 2:
             data.append(row)
             data_lines.append(lines[index])
+    if header.row is not None and starts_with_units(data[:HEAD_ROWS]):
+        del data[0], data_lines[0]
     if _ends_with_total(data):
         del data[-1], data_lines[-1]
     titles = tidy(names)

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
+from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,21 +13,28 @@ from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.wording import listed
 from spacy_distsem.corpus.terms import Term, distinct_terms
 from spacy_distsem.language.keys import is_word
-from spacy_distsem.tables.cells import MISSING, unify
-from spacy_distsem.tables.names import fold
-from spacy_distsem.tables.reading import TableSource, read_table
+from spacy_distsem.tables.categories import as_categories
+from spacy_distsem.tables.cells import MISSING
+from spacy_distsem.tables.groups import (
+    Member,
+    could_be_group,
+    groups_in_columns,
+    groups_in_rows,
+)
+from spacy_distsem.tables.lists import list_grid, read_list, with_header_as_row
+from spacy_distsem.tables.names import GROUP_MARK, fold
+from spacy_distsem.tables.reading import Grid, TableSource
 from spacy_distsem.tables.table import Table
 
 TermsSource: TypeAlias = TableSource | list[str] | list[Term] | tuple[str | Term, ...]
 
-_TERM = ("term", "terms", "word", "words")
-_CLUSTER = ("cluster", "category", "class", "group")
-# R pads short columns with NA. But *nan* is a word.
-_EMPTY = MISSING - {"nan"} | {""}
-_ROW_NUMBERS = ("column1", "unnamed:0", "1", "x", "#", "id", "index", "n", "no", "nr", "row")
-_NO_CLUSTER_NAME = re.compile(r"clusters?|(term|word)\d+")
-_RELATION = re.compile(r"relation(al)?\s*:\s*", re.IGNORECASE)
-_CLUSTER_PREFIX = re.compile(r"cluster\s*\w*\s*:\s*(?=\S)", re.IGNORECASE)
+_TERM = ("term", "terms", "word", "words", "phrase", "phrases")
+# These head a list as readily as a cluster.
+_TERM_OR_CLUSTER = ("concept", "concepts", "expression", "expressions", "keyword", "keywords")
+_CLUSTER = ("cluster", "category", "class", "group", "clusters")
+_REMARKS = re.compile(r"(form|note|comment|definition|translation|example|source)s?|gloss|pos")
+_EXPECTED = ("term", "terms", "forms", "cluster")
+_SEPARATORS = re.compile("[;,|/]")
 
 
 @dataclass(frozen=True)
@@ -34,11 +43,13 @@ class Network:
 
     Attributes:
         relations: The groups headed `relational: ...`, which cut across the clusters.
+        doubts: What may have been misread.
     """
 
     terms: list[Term]
     clusters: dict[str, list[str]]
     relations: dict[str, list[str]] = field(default_factory=dict)
+    doubts: list[str] = field(default_factory=list)
 
 
 def read_terms(source: TermsSource, *, encoding: str | None = None) -> list[Term]:
@@ -51,35 +62,36 @@ def read_terms(source: TermsSource, *, encoding: str | None = None) -> list[Term
     elif isinstance(source, str | Path) and Path(source).suffix.lower() == ".json":
         terms = distinct_terms(_json_terms(Path(source)))
     else:
-        terms = distinct_terms(term for term, _ in _entries(_table(source, encoding)))
+        terms = distinct_terms(map(_term, _members(source, encoding, None)[1]))
     if not terms:
         raise DistsemError("The list of terms is empty. Give one term a line.")
     return terms
 
 
 def read_network(source: TableSource, *, encoding: str | None = None) -> Network:
-    """Read a table with `term` and `cluster`, or one with a column for each cluster."""
-    table = _table(source, encoding)
-    entries = _entries(table)
-    terms = distinct_terms(term for term, _ in entries)
+    """Read a table with `term` and `cluster`, or one with a column or a row for each cluster."""
+    doubts: list[str] = []
+    source_name, members = _members(source, encoding, doubts)
+    terms = distinct_terms(map(_term, members))
     names = {_identity(term): term.name for term in terms}
     clusters: dict[str, dict[str, None]] = {}
     relations: dict[str, dict[str, None]] = {}
-    for term, group in filter(lambda entry: entry[1], entries):
-        kind, prefix = (
-            (relations, _RELATION) if _RELATION.match(group) else (clusters, _CLUSTER_PREFIX)
-        )
-        kind.setdefault(prefix.sub("", group, count=1), {})[names[_identity(term)]] = None
+    for member in filter(lambda member: member.group, members):
+        mark = GROUP_MARK.match(member.group)
+        kind = relations if mark and fold(mark[0]).startswith("relation") else clusters
+        group = member.group[mark.end() :] if mark else member.group
+        kind.setdefault(group, {})[names[_identity(_term(member))]] = None
     if len(clusters) < 2:
         raise DistsemError(
-            f"{table.name} is not a network: it needs two clusters or more, and has "
+            f"{source_name} is not a network: it needs two clusters or more, and has "
             f"{len(clusters)}. Give a table with the columns `term` and `cluster`, or with a "
-            "column for each cluster. Head a cluster called Words or Terms `cluster: Words`."
+            "column for each cluster."
         )
     return Network(
         terms,
         {name: list(members) for name, members in clusters.items()},
         {name: list(members) for name, members in relations.items()},
+        doubts,
     )
 
 
@@ -87,58 +99,108 @@ def _identity(term: Term) -> str:
     return "_".join(re.split(r"[_-]+", term.key.strip("_-")))
 
 
-def _table(source: TableSource, encoding: str | None) -> Table:
-    return read_table(source, encoding=encoding, expect=[*_TERM[:2], "forms", "cluster"])
+def _term(member: Member) -> Term:
+    return Term(member.word, tuple(filter(None, map(str.strip, re.split("[|;,]", member.forms)))))
 
 
-def _entries(table: Table) -> list[tuple[Term, str]]:
-    """Each listing of a term, with its group or ""."""
-    blank = [""] * len(table)
-    column = table.find(*_TERM) or (table.columns[0] if len(table.columns) == 1 else None)
-    if column is not None:
-        forms = table.values(name) if (name := table.find("forms")) else blank
-        groups = (
-            _groups(unify(table.labels(name)))
-            if (name := table.find(*_CLUSTER))
-            else [[""]] * len(table)
-        )
-        rows = enumerate(zip(table.values(column), forms, groups, strict=True))
-        cells = [(row, term, own, group) for row, (term, own, homes) in rows for group in homes]
-        if len(table.columns) == 1 and _starts_with_term(table):
-            cells.insert(0, (0, column, "", ""))
+def _members(
+    source: TableSource, encoding: str | None, doubts: list[str] | None
+) -> tuple[str, list[Member]]:
+    """The source's name, and each listing of a term. `doubts` is None if groups are not needed."""
+    grid = list_grid(source, encoding, _EXPECTED) if isinstance(source, str | PathLike) else source
+    if isinstance(grid, Grid) and (members := groups_in_rows(grid, (*_EXPECTED, *_TERM))):
+        name = grid.name
     else:
-        cells = [
-            (row, term, "", group)
-            for group, terms in _cluster_columns(table).items()
-            for row, term in terms.items()
-        ]
-    for row, term, _, _ in cells:
-        if term and not is_word(term):
+        table, column = read_list(grid, (*_TERM, *_TERM_OR_CLUSTER), expect=_EXPECTED)
+        name = table.name
+        if column is None or _heads_a_cluster(table, column, is_network=doubts is not None):
+            members = groups_in_columns(table)
+        else:
+            members = _listed_members(table, column, doubts)
+    for member in members:
+        if not is_word(member.word):
             raise DistsemError(
-                f"{table.name}, line {table.line(row)}: the term {term!r} has no letter or digit. "
+                f"{name}, line {member.line}: the term {member.word!r} has no letter or digit. "
                 "Remove it."
             )
+    return name, members
+
+
+def _heads_a_cluster(table: Table, column: str, *, is_network: bool) -> bool:
+    """Whether a heading such as `Words` names one cluster among others, and not the terms."""
+    others = [x for x in table.columns if x != column and not _REMARKS.fullmatch(fold(x))]
+    rivals = [name for name in others if could_be_group(table, name)]
+    if not rivals or table.find(*_CLUSTER) or fold(column) == "phrase":
+        return False
+    length = sum(map(bool, table.labels(column)))
+    is_longer = any(sum(map(bool, table.labels(name))) > length for name in rivals)
+    if is_longer or any(map(GROUP_MARK.match, rivals)):
+        return True
+    if fold(column) in ("term", "word"):
+        return False
+    if not is_network and (fold(column) in _TERM or len(rivals) == 1):
+        raise DistsemError(
+            f"In {table.name}, {column!r} may head all the terms, or one cluster beside "
+            f"{listed(map(repr, rivals))}. Call it `term`, or `cluster: {column}`."
+        )
+    return True
+
+
+def _listed_members(table: Table, column: str, doubts: list[str] | None) -> list[Member]:
+    """The terms of one column, with their forms and groups from others."""
+    if len(table.columns) == 1 and _starts_with_term(table):
+        table = with_header_as_row(table)
+    words = table.values(column)
+    forms = table.labels(name) if (name := table.find("forms")) else [""] * len(table)
+    name = table.find(*_CLUSTER) if len(table.columns) > 1 else None
+    groups = _groups(table, name, column, doubts) if name else [[""]] * len(table)
+    # Where each cluster has one row, its cell lists the terms.
+    is_packed = (
+        name and len(set(table.values(name))) == len(table) and not table.find("forms")
+    ) and sum(bool(re.search("[;,|]", cell)) for cell in words) > len(words) / 2
     return [
-        (Term(term, tuple(filter(None, map(str.strip, forms.split("|"))))), group)
-        for _, term, forms, group in cells
-        if term
+        Member(table.line(row), word.strip(), group, forms[row])
+        for row, cell in enumerate(words)
+        for word in (re.split("[;,|]", cell) if is_packed else [cell])
+        for group in groups[row]
+        if word.strip()
     ]
 
 
-def _groups(labels: list[str]) -> list[list[str]]:
+def _groups(table: Table, column: str, words: str, doubts: list[str] | None) -> list[list[str]]:
     """Each row's groups: `Fruit; Colour` is two if both are also named alone."""
-    labels = ["" if label in _EMPTY else label for label in labels]
+    if doubts is None:
+        return [[""]] * len(table)
+    [labels], notes = as_categories([table.labels(column)], column)
+    doubts += notes
     named = list(filter(None, labels))
-    # Merged cells name each cluster once. Taken as it stands, no cluster would have two terms.
-    if labels and labels[0] and len(set(named)) == len(named):
-        for row in range(1, len(labels)):
-            labels[row] = labels[row] or labels[row - 1]
+    if len(set(named)) == len(named) and not all(table.values(column)):
+        labels = _filled_down(table, column, words, doubts)
     known = {label.casefold(): label for label in named}
     groups = {}
     for label in set(labels):
-        parts = [known.get(part.strip().casefold(), "") for part in re.split("[;,|/]", label)]
+        parts = [known.get(part.strip().casefold(), "") for part in _SEPARATORS.split(label)]
         groups[label] = parts if len(parts) > 1 and all(parts) else [label]
     return [groups[label] for label in labels]
+
+
+def _filled_down(table: Table, column: str, words: str, doubts: list[str]) -> list[str]:
+    """Read an outline, which names each cluster once, at the left of the first of its terms."""
+    cells = table.values(column)
+    is_outline = cells[0] and table.position(column) < table.position(words)
+    if not is_outline or any(map(all, pairwise([*cells, "end"]))):
+        raise DistsemError(
+            f"{table.name} names each cluster only once, so an empty cell such as that in line "
+            f'{table.line(cells.index(""))} may mean "as above" or "no cluster". Write the '
+            "cluster's name beside each of its terms."
+        )
+    doubts.append(
+        f"Empty cells under {column!r} were read as the cluster above. For a term without a "
+        "cluster, write NA."
+    )
+    for row in range(1, len(cells)):
+        cells[row] = cells[row] or cells[row - 1]
+    return ["" if cell in MISSING else cell for cell in cells]
 
 
 def _starts_with_term(table: Table) -> bool:
@@ -148,35 +210,7 @@ def _starts_with_term(table: Table) -> bool:
             f"{table.name} has only the column {table.columns[0]!r}. Add the column `term`, or if "
             "this is a list of terms, put `term` on its first line."
         )
-    is_frame = hasattr(table.origin, "columns")
-    return table.header_line is not None and not is_frame and not table.find(*_TERM[:2])
-
-
-def _cluster_columns(table: Table) -> dict[str, dict[int, str]]:
-    """Each column's terms by row. Other layouts are refused, since they would be misread."""
-    columns = {
-        name: {row: cell for row, cell in enumerate(table.values(name)) if cell not in _EMPTY}
-        for name in table.columns
-    }
-    first = table.columns[0]
-    if fold(first) in _ROW_NUMBERS and all(map(str.isdigit, columns[first].values())):
-        del columns[first]
-    unnamed = {f"column {place + 1}" for place in table.positions}
-    misfits = [
-        repr(name)
-        for name, cells in columns.items()
-        if table.header_line is None
-        or name in unnamed
-        or _NO_CLUSTER_NAME.fullmatch(fold(name))
-        or (cells and len(set(cells.values())) <= 2 / 3 * len(cells))
-    ]
-    if misfits:
-        raise DistsemError(
-            f"{table.name} has no column `term`, and {misfits[0]} does not look like a cluster's "
-            "name over its terms. Head the terms `term` and their groups `cluster`, or give each "
-            f"cluster a column under its name. The columns are {listed(table.columns)}."
-        )
-    return columns
+    return not table.find(*_TERM[:2])
 
 
 def _json_terms(path: Path) -> Iterable[Term]:

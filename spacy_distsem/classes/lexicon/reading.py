@@ -11,7 +11,8 @@ from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
 from spacy_distsem.language.pos import universal_pos
 from spacy_distsem.tables.categories import as_categories
-from spacy_distsem.tables.reading import TableSource, read_table
+from spacy_distsem.tables.lists import read_list, with_header_as_row
+from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.tables.table import Table
 
 _WORD_COLUMNS = ("word", "lemma", "term", "node", "token", "form", "entry", "phrase")
@@ -32,7 +33,7 @@ def read_lexicons(
     notes: list[str] = []
     expected = [*_WORD_COLUMNS, *_LABEL_COLUMNS, "semantic_tags", "mwe_template"]
     for source in sources:
-        table = read_table(source, encoding=encoding, expect=expected)
+        table, _ = read_list(source, _WORD_COLUMNS, encoding=encoding, expect=expected)
         if table.find("semantic_tags"):
             found = list(_usas_entries(table, full_tags, notes))
         else:
@@ -81,19 +82,25 @@ def _plain_entries(table: Table, notes: list[str]) -> Iterator[Entry]:
             f"The lexicon {table.name} needs the columns word and label, or those of a USAS "
             f"lexicon. Its columns are: {', '.join(map(repr, table.columns))}."
         )
-    words = table.values(word_column)
+    words, labels = table.values(word_column), table.labels(label_column)
+    is_guess = not table.find(*_LABEL_COLUMNS)
+    if is_guess and label_column in labels:
+        table = with_header_as_row(table)
+    elif unnamed and 3 < len(set(labels)) >= len(set(words)):
+        raise DistsemError(
+            f"In {table.name}, {label_column!r} has as many different values as {word_column!r}, "
+            "so it may not hold the labels. Give a word and its label in each row, under the "
+            "headings word and label."
+        )
+    elif unnamed and table.header_line is not None:
+        notes.append(
+            f"{Path(table.name).name}: {word_column!r} and {label_column!r} were taken for "
+            "column names. If they are an entry, put the line word,label above them."
+        )
+    words, pos = table.values(word_column), _parts_of_speech(table, notes)
     [labels], respelt = as_categories([table.labels(label_column)], Path(table.name).name)
     notes += respelt
-    pos = _parts_of_speech(table, notes)
     given: dict[tuple[str, str], list[str]] = {}
-    if unnamed and table.header_line is not None:
-        if label_column in labels:
-            given[word_column.lower(), ""] = [label_column]  # the file has no header
-        else:
-            notes.append(
-                f"{Path(table.name).name}: {word_column!r} and {label_column!r} were taken for "
-                "column names. If they are an entry, put the line word,label above them."
-            )
     for row in _complete_rows(table, word_column, label_column, notes):
         given.setdefault((words[row].lower(), pos[row]), []).append(labels[row])
     return (Entry(word, tag, _ranked(own, _PLAIN_STEEPNESS)) for (word, tag), own in given.items())
