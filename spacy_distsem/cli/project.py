@@ -66,3 +66,6 @@ def settings(
     typer.echo(f"Settings in effect (a variable by any other name is ignored): {'; '.join(shown)}")
     for name in watch:
         record_fingerprint(given.get(name, ""), output / f".watch-{name}")
+
+
+STEPS = (new, run, sample, settings)
