@@ -14,7 +14,7 @@ from spacy_distsem.classes.base import Classes
 from spacy_distsem.classes.corpus_tagging import ShardTagger
 from spacy_distsem.commands.result import Result
 from spacy_distsem.core.parallel import checkpoints
-from spacy_distsem.core.storage import Bundle
+from spacy_distsem.core.storage import Bundle, atomic_folder
 from spacy_distsem.core.wording import counted
 from spacy_distsem.corpus.formats.writing import CorpusWriter, Rendered
 from spacy_distsem.corpus.reading import CorpusReader
@@ -130,7 +130,7 @@ def _write(
         closing(
             reader.map_parts(work, processes=processes, scheduler=scheduler, saved=saved)
         ) as shards,
-        saved.draft_of(output) as draft,
+        (atomic_folder if writer.is_folder else saved.draft_of)(output) as draft,
     ):
         writer.write(totals.count(shards), draft)
     return saved.reused

@@ -17,7 +17,7 @@ from spacy_distsem.tables.reading import TableSource, is_frequency_list, is_tabl
 from spacy_distsem.tables.table import Table
 
 DataSource: TypeAlias = TableSource | CorpusSource
-_ANNOTATED = ("conllu", "vertical")
+_ANNOTATED = ("conllu", "vertical", "coca", "wlp")
 
 
 @dataclass(frozen=True)

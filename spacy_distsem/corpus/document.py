@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from spacy_distsem.core.coded import Coded, Positions
+from spacy_distsem.language.pos import Tagset
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -39,6 +40,7 @@ class Document:
         offset: Where `text` starts in the whole document, in characters.
         annotation: The corpus's own tokens, if it has any.
         file: The file's path below the corpus folder, if the document was read from one.
+        tagset: That of the whole corpus, in which a reader takes this document's tags.
     """
 
     name: str
@@ -47,3 +49,4 @@ class Document:
     offset: int = 0
     annotation: Annotation | None = None
     file: str = ""
+    tagset: Tagset | None = None

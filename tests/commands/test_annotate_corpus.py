@@ -23,7 +23,7 @@ from spacy_distsem.corpus import reading
 from spacy_distsem.corpus.corpus import encode
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.formats import conllu as conllu_reader
-from spacy_distsem.corpus.formats import docbin_writing, plain, vertical
+from spacy_distsem.corpus.formats import docbin, plain, vertical
 from spacy_distsem.corpus.sources import open_corpus
 from spacy_distsem.expressions.finder import ExpressionFinder
 from spacy_distsem.expressions.patterns import Expression
@@ -290,7 +290,7 @@ def test_a_long_text_is_one_text_in_compressed_output(run):
 )
 @pytest.mark.usefixtures("small_shards")
 def test_a_refusal_leaves_nothing_behind(run, tmp_path, monkeypatch, files, output, message):
-    monkeypatch.setattr(docbin_writing, "LONGEST_ARRAY", 1000)
+    monkeypatch.setattr(docbin, "LONGEST_ARRAY", 1000)
     with pytest.raises(DistsemError, match=message):
         run(files, output)
     assert {path.name for path in tmp_path.iterdir()} == set(files)
@@ -393,3 +393,19 @@ def test_a_dask_cluster_writes_the_same_bytes_though_a_worker_dies(run, tmp_path
             run({"b.conllu": "1\tbroken"}, "bad.conllu", scheduler=address)
     assert int(Path(died).read_text()) != os.getpid()
     assert output == run({"a.txt": LONG}, "local.conllu")
+
+
+@pytest.mark.usefixtures("small_shards")
+@pytest.mark.parametrize("source", ["a.txt", "one.spacy"])
+def test_a_folder_gets_a_docbin_for_each_shard(run, tmp_path, monkeypatch, source):
+    monkeypatch.setattr(docbin, "PIECE_TOKENS", 20)
+    whole = load_docs(run({"a.txt": LONG}, "one.spacy"))
+    annotate_corpus(open_corpus(tmp_path / source), weather(), tmp_path / "tagged")
+    files = sorted((tmp_path / "tagged").glob("*.spacy"))
+    docs = [doc for file in files for doc in load_docs(file.read_bytes())]
+    assert len(files) > 5
+    assert [(doc.text, doc.user_data) for doc in docs] == [
+        (doc.text, doc.user_data) for doc in whole
+    ]
+    examples = spacy.training.Corpus(tmp_path / "tagged")(spacy.blank("en"))
+    assert sorted(example.text for example in examples) == sorted(doc.text for doc in whole)

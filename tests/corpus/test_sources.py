@@ -93,3 +93,30 @@ def test_metadata_finds_files_however_they_are_named(folder):
 def test_metadata_must_have_one_row_for_each_file(folder, listed, message):
     with pytest.raises(DistsemError, match=message):
         corpus_files([folder("a.txt")], pd.DataFrame({"file": listed, "year": [1, 2]}))
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("kant/notes.txt", "no row for mill/notes.txt"),
+        ("C:\\texts\\kant\\notes.txt", "no row for mill/notes.txt"),
+        ("notes", "line 2 fits both kant/notes.txt and mill/notes.txt"),
+    ],
+)
+def test_a_row_does_not_describe_a_namesake(folder, row, message):
+    root = folder("kant/notes.txt", "mill/notes.txt")
+    with pytest.raises(DistsemError, match=message):
+        corpus_files([root], pd.DataFrame({"file": [row], "author": ["Kant"]}))
+
+
+def test_a_row_for_another_folder_does_not_fit(folder):
+    table = pd.DataFrame({"file": ["kant/notes.txt"], "author": ["Kant"]})
+    with pytest.raises(DistsemError, match="no row for notes"):
+        corpus_files([folder("mill/notes.txt") / "mill"], table)
+
+
+def test_namesakes_keep_their_own_values_as_typed(folder):
+    paths = [f"{number:03}/a.txt" for number in range(300)]
+    states = ["MA", "Ma", "ma."] * 100
+    table = pd.DataFrame({"file": [f"old/{path}" for path in paths], "state": states})
+    assert [file.metadata["state"] for file in corpus_files([folder(*paths)], table)[0]] == states

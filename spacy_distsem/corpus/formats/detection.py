@@ -6,11 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from spacy_distsem.corpus.formats.opening import format_suffix, marked_encoding, open_bytes
+from spacy_distsem.corpus.formats.coca import coca_format
+from spacy_distsem.corpus.formats.opening import format_suffix, open_bytes, stated_encoding
 from spacy_distsem.corpus.formats.parts import Format, lines_of
-from spacy_distsem.corpus.formats.tagged import tag_separator
+from spacy_distsem.corpus.formats.plain import tag_separator
+from spacy_distsem.corpus.formats.text_table import TEXT_COLUMNS
 from spacy_distsem.corpus.formats.vertical_layout import is_vertical
-from spacy_distsem.corpus.formats.xml_reading import ROOTS
+from spacy_distsem.corpus.formats.xml_reading import ROOTS, root_name
 
 SUFFIXES: dict[str, Format] = {
     ".spacy": "docbin",
@@ -24,7 +26,6 @@ FILE_COLUMNS = ("file", "filename", "file name", "path")
 
 _HEAD_BYTES = 1 << 15
 _SAMPLE_LINES = 300
-_ROOT = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<![^>]*>|\]\s*>)*+<(?:\w+:)?([\w.]+)", re.DOTALL)
 _CONLLU_LINE = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]+){9}")
 
 
@@ -66,41 +67,36 @@ _FOREIGN_STARTS = {
 }
 
 
-def detect_format(path: Path) -> Format | Foreign:
+def detect_format(path: Path, encoding: str | None = None) -> Format | Foreign:
     """The format of a corpus file, or what else the file is."""
     suffix = format_suffix(path)
     if suffix in _FOREIGN_SUFFIXES:
         return _FOREIGN_SUFFIXES[suffix]
     with open_bytes(path) as file:
         data = file.read(_HEAD_BYTES)
-    if suffix in SUFFIXES:
+    if SUFFIXES.get(suffix, "vertical") != "vertical":
         return SUFFIXES[suffix]
     # The marks that tell formats apart are ASCII, so the exact encoding does not matter yet.
-    encoding = marked_encoding(data) or _unmarked_encoding(data)
-    head = data.decode(encoding, "replace").lstrip("\ufeff \t\r\n")
+    head = data.decode(stated_encoding(data) or encoding or "utf-8", "replace")
+    head = head.lstrip("\ufeff \t\r\n")
+    lines = lines_of(head)
+    if len(data) == _HEAD_BYTES and len(lines) > 1:
+        del lines[-1]
+    del lines[_SAMPLE_LINES:]
+    if found := coca_format(lines) or SUFFIXES.get(suffix):
+        return found
     for start, foreign in _FOREIGN_STARTS.items():
         if head[: len(start)].lower() == start:
             return foreign
     if "\0" in head:
         return Foreign("not text", "save it as UTF-8 text")
-    lines = lines_of(head)
-    if len(data) == _HEAD_BYTES and len(lines) > 1:
-        del lines[-1]
-    return _by_content(suffix, head, lines[:_SAMPLE_LINES])
-
-
-def _unmarked_encoding(data: bytes) -> str:
-    for encoding, high_bytes in (("utf-16-le", data[1::2]), ("utf-16-be", data[::2])):
-        if 2 * high_bytes.count(0) > len(high_bytes):
-            return encoding
-    return "utf-8"
+    return _by_content(suffix, head, lines)
 
 
 def _by_content(suffix: str, head: str, lines: list[str]) -> Format | Foreign:
     if suffix == ".json" or head.startswith('{"'):
         return _json_format(head, lines)
-    found = _ROOT.match(head)
-    root = found[1] if found else None
+    root = root_name(head)
     if root in ROOTS - {"text"}:
         return "xml"
     rows = [line for line in lines if line.strip() and not line.startswith("#")]
@@ -108,8 +104,7 @@ def _by_content(suffix: str, head: str, lines: list[str]) -> Format | Foreign:
         r"# ?(newdoc|sent_id)", head
     ):
         return "conllu"
-    names = [name.strip('" ').lower() for name in re.split(r"[\t,;]", lines[0])]
-    if len(names) > 1 and not set(names).isdisjoint(FILE_COLUMNS) and max(map(len, names)) < 30:
+    if _is_table(lines):
         return TABLE
     if (root or "\t" in head) and is_vertical(lines):
         return "vertical"
@@ -120,6 +115,18 @@ def _by_content(suffix: str, head: str, lines: list[str]) -> Format | Foreign:
             return "xml"
         return Foreign("XML, but neither TEI nor BNC-XML", "convert it to TEI or to plain text")
     return "plain"
+
+
+def _is_table(lines: list[str]) -> bool:
+    """Whether the first line is the header of a table that describes texts, or holds them."""
+    names = [name.strip('" ').lower() for name in re.split(r"[\t,;]", lines[0])]
+    if len(names) < 2 or max(map(len, names)) >= 30:
+        return False
+    if not set(names).isdisjoint((*FILE_COLUMNS, "textid", "wordid")):
+        return True
+    # "text" may also be the first token of vertical text, which has no spaces.
+    has_texts = "\t" in lines[0] and not set(names).isdisjoint(TEXT_COLUMNS)
+    return has_texts and " " in "".join(lines[1:2]).strip()
 
 
 def _json_format(head: str, lines: list[str]) -> Format | Foreign:

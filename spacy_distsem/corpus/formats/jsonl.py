@@ -1,8 +1,8 @@
-"""JSON Lines: one document on each line."""
+"""JSON Lines: one document on each line. Our values go in lists beside that of its tokens."""
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,15 @@ import numpy as np
 from spacy_distsem.core.coded import Coded, Positions
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.corpus.document import Document
-from spacy_distsem.corpus.formats.building import annotated, join_tokens
+from spacy_distsem.corpus.formats.marked import (
+    ADDED,
+    CONFIDENCE,
+    Marked,
+    Segment,
+    identity,
+    objects,
+    python_values,
+)
 from spacy_distsem.corpus.formats.opening import open_text
 from spacy_distsem.corpus.formats.parts import (
     LONGEST_RECORD,
@@ -20,6 +28,8 @@ from spacy_distsem.corpus.formats.parts import (
     CorpusFile,
     Part,
     Stretch,
+    annotated,
+    join_tokens,
     lines_of,
     new_document,
     stretches,
@@ -33,6 +43,7 @@ _LAYERS = {
     "tags": ("tags", "tag", "xpos"),
 }
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def read_jsonl(file: CorpusFile, encoding: str | None = None) -> Iterator["JsonlPart"]:
@@ -45,7 +56,8 @@ def read_jsonl(file: CorpusFile, encoding: str | None = None) -> Iterator["Jsonl
         )
 
     with open_text(file.path, encoding) as stream:
-        for stretch in stretches(stream, PIECE_CHARACTERS, [r"\n"], LONGEST_RECORD, too_long):
+        size = file.part_size(PIECE_CHARACTERS)
+        for stretch in stretches(stream, size, [r"\n"], LONGEST_RECORD, too_long):
             yield JsonlPart(stretch, file.origin())
 
 
@@ -192,3 +204,74 @@ def _find_tokens(words: list[str], text: str) -> Positions:
         starts.append(found)
         position = found + len(word)
     return np.array(starts, np.int64)
+
+
+def _dumped(values: dict[str, Any]) -> str:
+    text = _ENCODER.encode(values)
+    # Some programs take these for line ends.
+    for character in () if text.isascii() else "\x85\u2028\u2029":
+        text = text.replace(character, f"\\u{ord(character):04x}")
+    return text
+
+
+def jsonl_segments(shard: Sequence[Marked], *, is_one_file: bool) -> Iterator[Segment]:
+    """Records stay as they are, with our keys at their ends. Other text gets a record a piece."""
+    corpus = shard[0].corpus
+    added = {name: python_values(name, layer, None) for name, layer in shard[0].added.items()}
+    own = {"lemmas": corpus.lemmas, "pos": corpus.pos, "tags": corpus.tags}
+    layers = {name: objects(layer) for name, layer in own.items() if layer is not None}
+    split = {"tokens": objects(corpus.tokens), "starts": corpus.starts}
+
+    def lists(columns: dict[str, Any], tokens: slice) -> dict[str, list[Any]]:
+        return {name: column[tokens].tolist() for name, column in columns.items()}
+
+    for marked in shard:
+        if isinstance(part := marked.part, JsonlPart):
+            lines = part.stretch.text.split("\n")
+            for record, (_, tokens) in zip(part.records, marked.each(), strict=True):
+                additions = _additions(record, lists(split, tokens), lists(added, tokens))
+                lines[record.index] = _amended(lines[record.index], record, additions)
+            body = "\n".join(lines)
+            if not is_one_file:
+                body = body.removeprefix("\ufeff")
+                body += "" if body.endswith("\n") or not body else "\n"
+            yield Segment(part.origin.name, body)
+            continue
+        for document, tokens in marked.each():
+            metadata = identity(document)
+            first, last = corpus.sentence_offsets.searchsorted([tokens.start, tokens.stop])
+            values = {
+                "id": metadata.pop("id"),
+                "offset": document.offset,
+                "meta": metadata,
+                "text": document.text,
+                **lists(split, tokens),
+                "sentence_starts": (corpus.sentence_offsets[first:last] - tokens.start).tolist(),
+                **{name: found for name, found in lists(layers, tokens).items() if any(found)},
+                **lists(added, tokens),
+            }
+            yield Segment(document.name, f"{_dumped(values)}\n")
+
+
+def _additions(
+    record: Record, split: dict[str, list[Any]], added: dict[str, list[Any]]
+) -> dict[str, list[Any]]:
+    if record.kept is None:
+        # In many collections `tokens` is a count.
+        is_taken = any(record.values.get(name, found) != found for name, found in split.items())
+        return {f"distsem_{name}" if is_taken else name: split[name] for name in split} | added
+    count = len(record.values["tokens"])
+    if len(record.kept) < count:
+        for name, values in added.items():
+            spread = np.full(count, None if name == CONFIDENCE else "", object)
+            spread[record.kept] = values
+            added[name] = spread.tolist()
+    return added
+
+
+def _amended(line: str, record: Record, additions: dict[str, list[Any]]) -> str:
+    start, end = line.index("{"), line.rindex("}")
+    if record.values.keys().isdisjoint({*additions, *ADDED}):
+        return f"{line[:end]},{_dumped(additions)[1:-1]}{line[end:]}"
+    theirs = {key: value for key, value in record.values.items() if key not in ADDED}
+    return line[:start] + _dumped(theirs | additions) + line[end + 1 :]

@@ -12,7 +12,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from spacy_distsem.core.decoding import detect_encoding, require_encoding, undecodable
+from charset_normalizer.utils import any_specified_encoding
+
+from spacy_distsem.core.decoding import detect_encoding, undecodable
 from spacy_distsem.core.errors import DistsemError
 
 COMPRESSED = (".gz", ".bz2", ".xz")
@@ -29,8 +31,8 @@ _MARKED = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
-_DECLARED = re.compile(rb"""<\?xml[^>]*\sencoding=["']([\w.:-]+)["']""")
 _SAMPLE_BYTES = 4_000_000
+_NOT_ASCII = bytes(range(128, 256))
 
 
 def format_suffix(path: Path) -> str:
@@ -59,9 +61,14 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise unreadable(path, getattr(error, "strerror", None) or error) from None
 
 
-def marked_encoding(start: bytes) -> str | None:
-    """The encoding that a byte order mark shows, named so that decoding keeps the mark."""
-    return next((name for mark, name in _MARKED.items() if start.startswith(mark)), None)
+def stated_encoding(start: bytes) -> str | None:
+    """What a file says of its own encoding, named so that decoding keeps a byte order mark."""
+    if not start.startswith(b"<?xml"):
+        return next((name for mark, name in _MARKED.items() if start.startswith(mark)), None)
+    # An editor changes the bytes and leaves the declaration, and few bytes are UTF-8 by chance.
+    declared = any_specified_encoding(start.partition(b">")[0]) or "utf"
+    is_utf8 = not start.isascii() and "\ufffd" not in start.decode(errors="replace")[:-1]
+    return None if is_utf8 or declared.startswith("utf") else declared
 
 
 @contextmanager
@@ -72,30 +79,9 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[io.TextIOWrap
     """
     with open_bytes(path) as file:
         sample = file.read(_SAMPLE_BYTES)
-        encoding = marked_encoding(sample) or _declared_encoding(sample) or encoding
-        if encoding is None:
-            if len(sample) == _SAMPLE_BYTES:
-                sample += _rest_of_character(file)
-            encoding = detect_encoding(sample, path)
+        if len(sample) == _SAMPLE_BYTES:
+            sample = sample.rstrip(_NOT_ASCII)  # it may end within a character
+        encoding = stated_encoding(sample) or encoding or detect_encoding(sample, path)
         del sample
-        require_encoding(encoding)
         file.seek(0)
         yield io.TextIOWrapper(file, encoding=encoding, newline="")
-
-
-def _declared_encoding(sample: bytes) -> str | None:
-    """UTF-8 is checked and not trusted: an editor changes the bytes and leaves the declaration."""
-    found = _DECLARED.match(sample)
-    if found is None or found[1].lower().startswith(b"utf"):
-        return None
-    # A file in a one-byte encoding is almost never valid UTF-8 by chance.
-    is_utf8 = not sample.isascii() and "\ufffd" not in sample.decode(errors="replace")[:-1]
-    return None if is_utf8 else found[1].decode()
-
-
-def _rest_of_character(file: IO[bytes]) -> bytes:
-    """Read on until the sample ends on a whole character in UTF-8."""
-    rest = b""
-    while len(rest) < 3 and b"\x80" <= (more := file.read(1)) < b"\xc0":
-        rest += more
-    return rest

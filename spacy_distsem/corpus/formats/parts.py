@@ -1,45 +1,68 @@
-"""Files in parts. Cutting a file is cheap and done in one process; workers parse the parts."""
+"""What all readers share: files in parts, and documents from the tokens that a corpus brings.
+
+Cutting a file is cheap and done in one process; workers parse the parts.
+"""
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import IO, Literal
 
-from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.corpus.document import Document
-from spacy_distsem.corpus.formats.opening import BYTE_ORDER_MARK
+import numpy as np
 
-Format = Literal["plain", "tagged", "xml", "conllu", "vertical", "jsonl", "docbin"]
+from spacy_distsem.core.coded import Coded, Positions, offsets_of
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.corpus.document import Annotation, Document
+from spacy_distsem.corpus.formats.opening import BYTE_ORDER_MARK
+from spacy_distsem.language.pos import UNIVERSAL_TAGS, Tagset, find_tagset, universal_tags
+
+Format = Literal[
+    "plain", "tagged", "xml", "conllu", "vertical", "coca", "wlp", "jsonl", "docbin", "table"
+]
 
 # Below spaCy's limit of a million characters for one Doc.
 PIECE_CHARACTERS = 500_000
 PIECE_TOKENS = 100_000
 # Of a line or a sentence in the formats that have a record or a token on each line.
 LONGEST_RECORD = 20_000_000
+_SAMPLE_FRACTION = 25
+UNIVERSAL = frozenset({*UNIVERSAL_TAGS, ""})
 
 
 @dataclass(frozen=True)
 class CorpusFile:
-    """A file, its name within the corpus, its format, and its row of the metadata table."""
+    """A file, its name within the corpus, its format, and its row of the metadata table.
+
+    Attributes:
+        tagset: That of the corpus, if it has tags to go by.
+        is_sampled: Whether only its start is wanted, so that its parts should be small.
+    """
 
     path: Path
     name: str
     format: Format = "plain"
     metadata: dict[str, str] = field(default_factory=dict)
+    tagset: Tagset | None = None
+    is_sampled: bool = False
+
+    def part_size(self, usual: int) -> int:
+        """How much of the file to read at a time."""
+        return usual // _SAMPLE_FRACTION + 1 if self.is_sampled else usual
 
     def origin(self) -> Document:
         """The file as an empty document, which unlike a path can go to any machine."""
-        return Document(self.name, "", self.metadata, file=self.name)
+        return Document(self.name, "", self.metadata, file=self.name, tagset=self.tagset)
 
 
 def new_document(origin: Document, place: int | None, metadata: Mapping[str, str]) -> Document:
     """An empty document at a line or place of a file, or at its start. Table cells win."""
     name = origin.name if place is None else f"{origin.name}:{place}"
     given = {key: value for key, value in origin.metadata.items() if value or key not in metadata}
-    return Document(name, "", {**metadata, **given}, file=origin.file)
+    return Document(name, "", {**metadata, **given}, file=origin.file, tagset=origin.tagset)
 
 
 def continued(document: Document) -> Document:
@@ -155,3 +178,48 @@ class TokenLines(Part):
         """The `start` of the next part. Only a cut within a document needs this one parsed."""
         documents = self.documents() if self.stretch.rank else []
         return continued(documents[-1]) if documents else self.origin
+
+
+def join_tokens(words: Sequence[str], gaps: Sequence[str]) -> tuple[str, Positions]:
+    """The text of words that are each followed by a gap, and where each word starts."""
+    pieces = list(chain.from_iterable(zip(words, gaps, strict=True)))
+    return "".join(pieces), offsets_of(np.fromiter(map(len, pieces), np.int64))[:-1:2]
+
+
+def annotated(
+    start: Document,
+    text: str,
+    words: Coded,
+    starts: Positions,
+    *,
+    sentence_starts: Sequence[int] | Positions | None = None,
+    lemmas: Coded | None = None,
+    pos: Coded | None = None,
+    tags: Coded | None = None,
+) -> Document:
+    """Fill an empty document. A layer that is blank throughout counts as missing.
+
+    A `pos` layer that is not in UD tags is taken as the corpus's own tags.
+    """
+    if not len(words):
+        return replace(start, text=text)
+    lemmas, pos, tags = (
+        layer if layer is not None and any(layer.values) else None for layer in (lemmas, pos, tags)
+    )
+    source = tags
+    if pos is not None and not UNIVERSAL.issuperset(pos.values):
+        source, pos, tags = pos, None, tags or pos
+    if pos is None and source is not None:
+        tagset = find_tagset(source, words, start.tagset)
+        pos = None if tagset == "unknown" else universal_tags(source, words, tagset)
+    firsts = None
+    if sentence_starts is not None:
+        firsts = np.asarray(sentence_starts, np.int64)
+        firsts = firsts[firsts < len(words)]
+    annotation = Annotation(words, starts, firsts, lemmas, pos, tags)
+    return replace(start, text=text, annotation=annotation)
+
+
+def known_values(layer: Sequence[str], missing: Sequence[str] = ("_",)) -> Coded:
+    """A layer with "" in place of the marks for a missing value."""
+    return Coded.of(layer).map(lambda value: "" if value in missing else value)

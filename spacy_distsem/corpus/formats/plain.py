@@ -1,13 +1,23 @@
-"""Plain text of any length, without Project Gutenberg's boilerplate."""
+"""Running text of any length: plain, or with a tag on each word, as `cold_JJ` or `cold/JJ`."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import IO
 
+from spacy_distsem.core.coded import Coded
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.corpus.formats.opening import BYTE_ORDER_MARK, open_text
-from spacy_distsem.corpus.formats.parts import PIECE_CHARACTERS, CorpusFile, ReadPart, stretches
+from spacy_distsem.corpus.formats.parts import (
+    PIECE_CHARACTERS,
+    CorpusFile,
+    ReadPart,
+    annotated,
+    continued,
+    join_tokens,
+    stretches,
+)
+from spacy_distsem.language.pos import is_known_tagset
 
 _CUTS = (r"\n\r?\n", r"[.!?]\s", r"[\r\n]", r"\s", "[。！？]")
 
@@ -21,26 +31,29 @@ _OLD_BOOK_START = re.compile(r"^\*END\*? ?THE SMALL PRINT.*\n" + _CREDITS, _FLAG
 _BOOK_END = re.compile(r"^ *(?:\*{3} ?)?End of (?:the |this )?Project Gutenberg", _FLAGS)
 # A licence and the next book's header are at most half of this together.
 _LONGEST_BOILERPLATE = 60_000
+_MARKUP = re.compile(r"</?[A-Za-z][\w:-]*(?: [^<>\n]*)?>")
+_PARAGRAPH_END = re.compile(r"\n\s*\n")
+_FEWEST_TOKENS = 4
 
 
 def read_plain(file: CorpusFile, encoding: str | None = None) -> Iterator[ReadPart]:
     """A file's text in pieces that end with a paragraph. An empty file gives one empty piece."""
     origin = file.origin()
     with open_text(file.path, encoding) as stream:
-        for offset, text in _without_boilerplate(text_pieces(stream, file.name), file.name):
+        for offset, text in _without_boilerplate(_text_pieces(stream, file), file.name):
             yield ReadPart(replace(origin, text=text, offset=offset))
 
 
-def text_pieces(stream: IO[str], name: str) -> Iterator[str]:
+def _text_pieces(stream: IO[str], file: CorpusFile) -> Iterator[str]:
     """Running text, cut after a paragraph if possible, or else after a sentence or a word."""
 
     def too_long(line: int) -> str:
         return (
-            f"{name}, line {line}: {PIECE_CHARACTERS:,} characters have no space or line break. "
-            "If this is text, add line breaks; if not, take it out of the corpus."
+            f"{file.name}, line {line}: {PIECE_CHARACTERS:,} characters have no space or line "
+            "break. If this is text, add line breaks; if not, take it out of the corpus."
         )
 
-    pieces = stretches(stream, PIECE_CHARACTERS, _CUTS, PIECE_CHARACTERS, too_long)
+    pieces = stretches(stream, file.part_size(PIECE_CHARACTERS), _CUTS, PIECE_CHARACTERS, too_long)
     yield next(pieces).text.removeprefix(BYTE_ORDER_MARK)
     yield from (piece.text for piece in pieces)
 
@@ -77,3 +90,39 @@ def _without_boilerplate(pieces: Iterable[str], name: str) -> Iterator[tuple[int
             position = marker.end() if marker else end
             in_text ^= marker is not None
         offset += len(piece)
+
+
+def tag_separator(sample: str) -> str | None:
+    """The character between word and tag, if nine words in ten have one."""
+    chunks = _MARKUP.sub(" ", sample).split()
+    for separator in "_/":
+        split = (chunk.rpartition(separator) for chunk in chunks)
+        tags = [tag for word, _, tag in split if word and tag]
+        if len(tags) >= max(0.9 * len(chunks), _FEWEST_TOKENS) and (
+            sum(not tag.islower() for tag in tags) >= 0.9 * len(tags)
+            or is_known_tagset(Coded.of(tags))
+        ):
+            return separator
+    return None
+
+
+def read_tagged(file: CorpusFile, encoding: str | None = None) -> Iterator[ReadPart]:
+    """The words alone are the text. Tags in angle brackets, such as `<s>`, are left out."""
+    start = file.origin()
+    separator = None
+    with open_text(file.path, encoding) as stream:
+        for piece in _text_pieces(stream, file):
+            separator = separator or tag_separator(piece[:5000]) or max("_/", key=piece.count)
+            words, tags, gaps = [], [], []
+            for paragraph in _PARAGRAPH_END.split(_MARKUP.sub(" ", piece)):
+                for chunk in paragraph.split():
+                    word, _, tag = chunk.rpartition(separator)
+                    words.append(word or chunk)
+                    tags.append(tag if word else "")
+                    gaps.append(" ")
+                if gaps:
+                    gaps[-1] = "\n\n"
+            text, starts = join_tokens(words, gaps)
+            document = annotated(start, text, Coded.of(words), starts, tags=Coded.of(tags))
+            yield ReadPart(document)
+            start = continued(document)

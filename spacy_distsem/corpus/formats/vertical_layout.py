@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from spacy_distsem.core.coded import Coded
-from spacy_distsem.corpus.formats.building import UNIVERSAL, is_known_tagset
+from spacy_distsem.corpus.formats.parts import UNIVERSAL
+from spacy_distsem.language.pos import is_known_tagset
 
 COLUMN_NAMES = re.compile(r"(<!-- *#vrt +positional-attributes: *)(.*?)( *-->)")
 MISSING = ("_", "__UNDEF__", "<unknown>", "&lt;unknown&gt;", "@card@")
@@ -25,7 +26,6 @@ class Layout:
 
     Attributes:
         names: The columns' names, if a `#vrt positional-attributes` comment gives them.
-        has_known_tags: Whether UD parts of speech can be derived from the `tag` column.
     """
 
     width: int
@@ -36,7 +36,6 @@ class Layout:
     pos: int | None = None
     tag: int | None = None
     is_lempos: bool = False
-    has_known_tags: bool = False
 
 
 def is_markup(line: str) -> bool:
@@ -109,7 +108,6 @@ def find_layout(lines: Sequence[str]) -> Layout:
         pos,
         tag,
         is_lempos=lemma is not None and _share_of_lempos(columns[lemma]) > 0.8,
-        has_known_tags=tag is not None and is_known_tagset(Coded.of(columns[tag])),
     )
 
 

@@ -1,4 +1,4 @@
-"""An annotated corpus as one file: workers render the shards, and one process joins them."""
+"""Writing an annotated corpus: workers render the shards, and one process joins them."""
 
 import bz2
 import gzip
@@ -14,11 +14,12 @@ from spacy_distsem.core.coded import Coded
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.corpus.document import Document
-from spacy_distsem.corpus.formats import docbin_writing, vertical_writing
-from spacy_distsem.corpus.formats.conllu_writing import conllu_segments
+from spacy_distsem.corpus.formats import docbin, vertical
+from spacy_distsem.corpus.formats.conllu import conllu_segments
 from spacy_distsem.corpus.formats.detection import SUFFIXES
+from spacy_distsem.corpus.formats.dispatch import UNTAGGED
 from spacy_distsem.corpus.formats.docbin import DocBinPart
-from spacy_distsem.corpus.formats.jsonl_writing import jsonl_segments
+from spacy_distsem.corpus.formats.jsonl import jsonl_segments
 from spacy_distsem.corpus.formats.marked import Marked, Segment
 from spacy_distsem.corpus.formats.opening import format_suffix, open_text
 from spacy_distsem.corpus.formats.parts import CorpusFile, Format, Part
@@ -35,9 +36,14 @@ _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
 }
 
 
+def writes_folder(output: str | Path) -> bool:
+    """Whether an annotated corpus of this name is a folder, with a DocBin for each shard."""
+    return not Path(output).suffix
+
+
 @dataclass(frozen=True)
 class CorpusWriter:
-    """How one corpus is written to one file.
+    """How one corpus is written to one file, or to a folder of DocBins.
 
     Attributes:
         is_same_format: Whether all the input is in the output's format.
@@ -51,19 +57,22 @@ class CorpusWriter:
     is_same_format: bool
     is_one_file: bool
     has_annotation: bool
+    is_folder: bool
 
     @classmethod
     def plan(
         cls, output: Path, items: Sequence[CorpusFile | Document], encoding: str | None
     ) -> "CorpusWriter":
         """Choose the format by the output's extension."""
-        written = SUFFIXES.get(format_suffix(output))
+        is_folder = writes_folder(output)
+        written = "docbin" if is_folder else SUFFIXES.get(format_suffix(output))
         compression = output.suffix.lower() if output.suffix.lower() in _COMPRESSORS else ""
         if written is None or (written == "docbin" and compression):
             raise DistsemError(
                 f"An annotated corpus cannot be written as {output.name}. End the name with .vrt, "
-                ".conllu, .jsonl (each perhaps with .gz) or .spacy. For a spreadsheet, make a "
-                "table with `distsem extract` and annotate that."
+                ".conllu, .jsonl (each perhaps with .gz) or .spacy, or leave out the extension "
+                "for a folder of .spacy files. For a spreadsheet, make a table with "
+                "`distsem extract` and annotate that."
             )
         files = [item for item in items if isinstance(item, CorpusFile)]
         is_same = {file.format for file in files} == {written}
@@ -74,10 +83,12 @@ class CorpusWriter:
                 # A codec that adds a byte order mark would add one to every shard.
                 kept_encoding = "utf-8" if "".encode(stream.encoding) else stream.encoding
         has_annotation = any(
-            item.format != "plain" if isinstance(item, CorpusFile) else item.annotation
+            item.format not in UNTAGGED if isinstance(item, CorpusFile) else item.annotation
             for item in items
         )
-        return cls(written, compression, kept_encoding, is_same, is_one_file, has_annotation)
+        return cls(
+            written, compression, kept_encoding, is_same, is_one_file, has_annotation, is_folder
+        )
 
     def render(
         self, parts: Sequence[tuple[Part, list[Document]]], corpus: Corpus, added: dict[str, Coded]
@@ -89,10 +100,14 @@ class CorpusWriter:
             shard.append(Marked(part, documents, corpus, first, added))
             first += len(documents)
         if self.format == "docbin":
-            if not self.is_same_format:
-                return vars(docbin_writing.new_shard(shard, has_annotation=self.has_annotation))
-            stored = [part for part, _ in parts if isinstance(part, DocBinPart)]
-            return vars(docbin_writing.amended_shard(shard, stored))
+            if self.is_same_format:
+                stored = [part for part, _ in parts if isinstance(part, DocBinPart)]
+                docs = docbin.amended_docbin(shard, stored)
+            else:
+                docs = docbin.new_docbin(shard, has_annotation=self.has_annotation)
+            if self.is_folder:
+                return {"file": docs.to_bytes() if len(docs) else b""}
+            return docbin.packed_docbin(docs)
         header = ""
         widths = {}
         segments: Iterable[Segment]
@@ -105,13 +120,13 @@ class CorpusWriter:
             for marked in shard:
                 if isinstance(part := marked.part, VerticalPart):
                     segments.append(
-                        vertical_writing.amended_segment(marked, part, is_one_file=self.is_one_file)
+                        vertical.amended_segment(marked, part, is_one_file=self.is_one_file)
                     )
                     if part.parsed[1]:
-                        widths[part.origin.name] = len(vertical_writing.kept_columns(part.layout))
+                        widths[part.origin.name] = len(vertical.kept_columns(part.layout))
         else:
-            header = vertical_writing.new_header(shard[0], has_annotation=self.has_annotation)
-            segments = vertical_writing.new_segments(shard, has_annotation=self.has_annotation)
+            header = vertical.new_header(shard[0], has_annotation=self.has_annotation)
+            segments = vertical.new_segments(shard, has_annotation=self.has_annotation)
         return {"header": self._bytes(header), "widths": widths, **self._joined(list(segments))}
 
     def _joined(self, segments: list[Segment]) -> Rendered:
@@ -138,11 +153,13 @@ class CorpusWriter:
         return _COMPRESSORS[self.compression](data) if self.compression and data else data
 
     def write(self, shards: Iterable[Rendered], path: Path) -> None:
-        """Join what `render` gave."""
+        """Join what `render` gave. A folder must be there already."""
+        if self.is_folder:
+            for number, data in enumerate(filter(None, (shard["file"] for shard in shards)), 1):
+                (path / f"{number:06}.spacy").write_bytes(data)
+            return
         if self.format == "docbin":
-            docbin_writing.write_docbin(
-                (docbin_writing.DocBinShard(**each) for each in shards), path
-            )
+            docbin.write_docbin(shards, path)
             return
         name, closing = None, b""
         widths: dict[int, str] = {}

@@ -75,3 +75,11 @@ def test_an_endless_sentence_is_refused(read, monkeypatch):
     monkeypatch.setattr(reader, "LONGEST_RECORD", 200)
     with pytest.raises(DistsemError, match="line 3: the sentence runs past 200"):
         read("a.conllu", row(1, "cold") + "\n" + row(1, "cold") * 50)
+
+
+def test_only_the_whole_entry_means_no_space(read):
+    rows = [("a", "CorrectSpaceAfter=No"), ("way", "X=1|SpaceAfter=No"), (".", "_")]
+    text = "".join(
+        "\t".join([str(n), word, *"_" * 7, misc]) + "\n" for n, (word, misc) in enumerate(rows, 1)
+    )
+    assert read("a.conllu", text).documents[0].text == "a way. "

@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.corpus.formats import xml_reading, xml_text
+from spacy_distsem.corpus.formats import xml_body, xml_reading
 
 BNC = """<bncDoc xml:id="ZZ1"><teiHeader><fileDesc><titleStmt><title> A  talk </title></titleStmt>
 <publicationStmt><date>2007</date></publicationStmt></fileDesc><profileDesc>
@@ -26,7 +26,7 @@ def test_bnc(read):
     corpus = read("ZZ1.xml", BNC)
     assert corpus.documents[0].text == "It isn't co cold, of course amidst gonna "
     assert corpus.lemmas.tolist() == "it|be|not|co|cold||of|course|amid|go|to".split("|")
-    assert " ".join(corpus.pos.tolist()) == "PRON VERB PART X ADJ PUNCT ADP NOUN ADP VERB PART"
+    assert " ".join(corpus.pos.tolist()) == "PRON AUX PART X ADJ PUNCT ADP NOUN ADP VERB PART"
     assert corpus.tags[4] == "AJ0-NN1"
     assert corpus.sentence_offsets.tolist() == [0, 8, 11]
     assert corpus.documents[0].metadata == {
@@ -104,8 +104,8 @@ def test_the_bytes_count_for_more_than_a_stale_declaration(read, saved_as):
 def test_a_long_file_is_streamed_with_the_same_result(read, monkeypatch, text):
     whole = read("a.xml", text)
     monkeypatch.setattr(xml_reading, "_WHOLE_CHARACTERS", 40)
-    monkeypatch.setattr(xml_reading, "_BLOCK_CHARACTERS", 7)
-    monkeypatch.setattr(xml_text, "PIECE_TOKENS", 7)
+    monkeypatch.setattr(xml_reading, "_ELEMENTS_AT_A_TIME", 1)
+    monkeypatch.setattr(xml_body, "PIECE_TOKENS", 7)
     streamed = read("a.xml", text)
     assert streamed.documents[0].text == whole.documents[0].text
     assert streamed.starts.tolist() == whole.starts.tolist()
@@ -123,7 +123,9 @@ def test_a_long_file_is_streamed_with_the_same_result(read, monkeypatch, text):
 def test_entities_are_neither_expanded_nor_fetched(read, tmp_path, doctype):
     (tmp_path / "other.txt").write_text("fetched")
     (tmp_path / "other.dtd").write_text('<!ENTITY x "fetched">')
-    with pytest.raises(DistsemError, match=r"a\.xml, line \d: the entity 'x' is not expanded"):
+    with pytest.raises(
+        DistsemError, match=r"a\.xml, line \d: .*ntity 'x' .*not (expanded|defined)"
+    ):
         read("a.xml", doctype + tei("<p>A &x;</p>"))
 
 
@@ -137,7 +139,7 @@ def test_a_doctype_alone_does_no_harm(read):
         (tei("<p>Cold</q>"), "line 2: this is not well-formed XML"),
         (tei("<p>Cold&nbsp;day</p>"), "line 2: .* Write the character itself"),
         (tei("<p>Cold</p>")[:-20], "not well-formed"),
-        (tei("<hi>" * 300 + "</hi>" * 300), "nested over 200 deep"),
+        (tei("<hi>" * 300 + "</hi>" * 300), "line 2: .*depth"),
         (tei('<xi:include href="other.xml"/>'), "included files are not opened"),
         ("<TEI><teiHeader/></TEI>", "has no <text>"),
         ("<rss><item>Some cold news</item></rss>", "neither TEI nor BNC-XML"),
@@ -160,6 +162,7 @@ RUN = (
         "{}",
         "<note>{}</note>",
         "<del>{}</del>",
+        '<w>a</w>\n<pc>,</pc> <pc>.</pc><w join="right">b</w> <w>c</w><w>d</w>{}',
         "<!-- {} -->",
         "<![CDATA[{}]]>",
         "<choice><sic>{0}</sic><corr>{0}</corr>{0}</choice>",
@@ -167,13 +170,59 @@ RUN = (
         'win-<lb break="no"/>{}',
     ],
 )
-def test_the_shortcut_for_bnc_tokens_changes_nothing(read, monkeypatch, place):
+@pytest.mark.parametrize("file", ["<bncDoc><wtext>{}</wtext></bncDoc>", tei("{}")])
+def test_the_shortcut_for_simple_tokens_changes_nothing(read, monkeypatch, place, file):
     def content():
         body = f"<p><s>{RUN * 40}{place.format(RUN)}</s>\n<s>{RUN}</s></p>"
-        corpus = read("a.xml", f"<bncDoc><wtext>{body}</wtext></bncDoc>")
+        corpus = read("a.xml", file.format(body))
         layers = corpus.tokens, corpus.lemmas, corpus.tags, corpus.starts, corpus.sentence_offsets
         return corpus.documents[0].text, [layer.tolist() for layer in layers]
 
     quick = content()
-    monkeypatch.setattr(xml_reading, "wrap_runs", iter)
+    monkeypatch.setattr(xml_body._RunningText, "add_words", lambda _, rest: next(rest, None))
     assert quick == content()
+
+
+@pytest.mark.parametrize(
+    "readings",
+    [
+        "<app><rdg>bold</rdg> <lem>cold</lem><wit>A</wit></app>",
+        "<app><rdgGrp><rdg>bold</rdg></rdgGrp><rdgGrp><lem>cold</lem><rdg>old</rdg></rdgGrp></app>",
+        "<app><rdgGrp><rdg>cold</rdg><rdg>colde</rdg></rdgGrp></app>",
+        "<app><rdg><app><lem>x</lem></app></rdg><lem>c<app><rdg>old</rdg></app></lem></app>",
+        'cold<app from="#a"><rdg>bold</rdg></app>',
+        "<choice><sic>cold</sic><orig>colde</orig></choice>",
+        "<choice><orig>x</orig><choice><abbr>c.</abbr><expan>cold</expan></choice></choice>",
+    ],
+)
+def test_exactly_one_reading_is_read(read, readings):
+    assert read("a.xml", tei(f"<p>a {readings} day</p>")).tokens.tolist() == ["a", "cold", "day"]
+
+
+@pytest.mark.parametrize(
+    ("date", "year"),
+    [
+        ('<date notBefore="1601" notAfter="1603"/>', "1601"),
+        ('<date to="1603" from="1601-05">early</date>', "1601"),
+        ('<date notAfter="1603"/>', "1603"),
+        ('<date notBefore="1600" notAfter="1610">about 1605</date>', "1605"),
+        ('<date when-iso="0850"/>', "850"),
+        ('<date notBefore="-0350"/>', "-350"),
+    ],
+)
+def test_the_year_is_the_texts(read, date, year):
+    header = f"<sourceDesc><bibl><date>1987</date></bibl></sourceDesc><creation>{date}</creation>"
+    assert read("a.xml", tei("<p>Ice</p>", header)).documents[0].metadata["year"] == year
+
+
+def test_harmless_slips_pass_and_hide_no_fault(read):
+    slips = '<p xml:id="1"><my:hi>Ice</my:hi></p>' * 300
+    assert len(read("a.xml", '\n<?xml version="1.0"?>' + tei(slips))) == 300
+    for fault in ("<p>Ice</q>", "<p>Ice & snow</p>", "<p>&nbsp;</p>"):
+        with pytest.raises(DistsemError, match="not well-formed"):
+            read("a.xml", tei(slips + fault + slips))
+
+
+def test_a_declared_encoding_is_used(read):
+    text = '<?xml version="1.0" encoding="ISO-8859-2"?>' + tei("<p>mróz żre</p>")
+    assert read("a.xml", text.encode("iso-8859-2")).tokens.tolist() == ["mróz", "żre"]
