@@ -21,7 +21,8 @@ ROOTS = frozenset({"TEI", "TEI.2", "teiCorpus", "bncDoc", "text"})
 
 # A file up to this size goes to a worker whole. A longer one is parsed where it is read.
 _WHOLE_CHARACTERS = 8_000_000
-_ELEMENTS_AT_A_TIME = 2_000
+# Larger blocks have so many elements that they set off the garbage collector.
+_BLOCK_CHARACTERS = 12_000
 _DOCUMENTS = frozenset({"TEI", "TEI.2", "bncDoc"})
 _TEXTS = frozenset({"text", "wtext", "stext"})
 _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -74,42 +75,48 @@ def read_xml(file: CorpusFile, encoding: str | None = None) -> Iterator[Part]:
 
 def root_name(start: str) -> str | None:
     """The name of the first element, if a file begins as XML does."""
-    if start.startswith("<"):
-        with suppress(etree.XMLSyntaxError):
-            for _, element in _parse(_Utf8(io.StringIO(start), 256), "start"):
+    parser = _parser("start")
+    with suppress(etree.XMLSyntaxError):
+        for first in range(0, len(start) if start.startswith("<") else 0, 256):
+            parser.feed(start[first : first + 256].encode())
+            for _, element in parser.read_events():
                 return name_of(element)
     return None
 
 
-class _Utf8:
-    """Decoded text as the bytes that the parser wants."""
+class _NoFiles(etree.Resolver):  # type: ignore[misc]
+    """Without `collect_ids`, libxml2 would open a DTD that the file names."""
 
-    def __init__(self, stream: IO[str], block: int = 1 << 15) -> None:
-        self._stream = stream
-        self._block = block
-        self._has_begun = False
-
-    def read(self, size: int) -> bytes:
-        text = self._stream.read(min(size, self._block))
-        # White space before the declaration is an error to the parser, and no reason to stop.
-        if not self._has_begun and (bare := text.lstrip("\ufeff \t\r\n")).startswith("<?xml"):
-            text = bare
-        self._has_begun = True
-        return text.encode()
+    def resolve(self, url: str, identifier: str, context: object) -> object:
+        return self.resolve_string("", context)
 
 
-def _parse(source: _Utf8, event: str) -> Any:
-    # Without `recover`, a harmless slip such as xml:id="1" would stop the parser. The faults that
-    # matter are taken from its log.
-    return etree.iterparse(
-        source,
+def _parser(event: str) -> Any:
+    """The parser behind `iterparse`, which itself would keep every `xml:id` in memory for good.
+
+    Without `recover`, a harmless slip such as an undeclared prefix would stop it. The faults that
+    matter are taken from its log.
+    """
+    parser = etree.XMLPullParser(
         (event,),
         encoding="utf-8",
+        collect_ids=False,
         recover=True,
         resolve_entities=False,
         remove_comments=True,
         remove_pis=True,
     )
+    parser.resolvers.add(_NoFiles())
+    return parser
+
+
+def _blocks(stream: IO[str]) -> Iterator[str]:
+    """A file's text in blocks, of which the last is empty."""
+    first = stream.read(_BLOCK_CHARACTERS)
+    # White space before the declaration is an error to the parser, and no reason to stop.
+    yield bare if (bare := first.lstrip("\ufeff \t\r\n")).startswith("<?xml") else first
+    yield from iter(lambda: stream.read(_BLOCK_CHARACTERS), "")
+    yield ""
 
 
 class _Reader:
@@ -125,8 +132,10 @@ class _Reader:
         self._opened: dict[Element, Body | None] = {}
 
     def read(self, stream: IO[str], *, is_sampled: bool = False) -> Iterator[Document]:
-        events = _parse(_Utf8(stream), "end")
-        while ended := self._parse_on(events):
+        parser = _parser("end")
+        for block in _blocks(stream):
+            if not (ended := self._parse_on(parser, block)):
+                continue
             root, *path = reversed([*ended, *ended[0].iterancestors()])
             whole = next((n for n, each in enumerate(path) if name_of(each) in READ_WHOLE), None)
             self._read(root, path if whole is None else path[: whole + 1])
@@ -140,11 +149,11 @@ class _Reader:
         if not self._has_documents:
             raise self._error(1, "the file has no <text>. Take it out of the corpus.")
 
-    def _parse_on(self, events: Any) -> list[Element]:
-        """The element that the parser has ended last after a while, if it has not finished."""
-        ended = []
+    def _parse_on(self, parser: Any, block: str) -> list[Element]:
+        """Parse a block, and give the last element that ends in it, if there is one."""
         with suppress(etree.XMLSyntaxError):
-            ended = [each for _, each in deque(islice(events, _ELEMENTS_AT_A_TIME), maxlen=1)]
+            parser.feed(block.encode()) if block else parser.close()
+        ended = [each for _, each in deque(parser.read_events(), maxlen=1)]
         for tree in (each.getroottree() for each in ended):
             if (dtd := tree.docinfo.internalDTD) is not None and (declared := dtd.entities()):
                 raise self._error(
@@ -159,7 +168,7 @@ class _Reader:
                         include.sourceline,
                         "included files are not opened. Give those files as the corpus.",
                     )
-        for fault in events.error_log:
+        for fault in parser.feed_error_log:
             if "ENTITY" in fault.type_name:
                 remedy = "Write the character itself in place of the name between & and ;."
             elif fault.level == etree.ErrorLevels.FATAL or fault.type_name == "ERR_RESOURCE_LIMIT":

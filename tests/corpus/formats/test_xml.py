@@ -104,7 +104,7 @@ def test_the_bytes_count_for_more_than_a_stale_declaration(read, saved_as):
 def test_a_long_file_is_streamed_with_the_same_result(read, monkeypatch, text):
     whole = read("a.xml", text)
     monkeypatch.setattr(xml_reading, "_WHOLE_CHARACTERS", 40)
-    monkeypatch.setattr(xml_reading, "_ELEMENTS_AT_A_TIME", 1)
+    monkeypatch.setattr(xml_reading, "_BLOCK_CHARACTERS", 7)
     monkeypatch.setattr(xml_body, "PIECE_TOKENS", 7)
     streamed = read("a.xml", text)
     assert streamed.documents[0].text == whole.documents[0].text
@@ -120,7 +120,8 @@ def test_a_long_file_is_streamed_with_the_same_result(read, monkeypatch, text):
         '<!DOCTYPE TEI SYSTEM "other.dtd">',
     ],
 )
-def test_entities_are_neither_expanded_nor_fetched(read, tmp_path, doctype):
+def test_entities_are_neither_expanded_nor_fetched(read, tmp_path, monkeypatch, doctype):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "other.txt").write_text("fetched")
     (tmp_path / "other.dtd").write_text('<!ENTITY x "fetched">')
     with pytest.raises(
