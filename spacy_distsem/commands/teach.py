@@ -97,7 +97,9 @@ def teach(
     if table is not None:
         expected = [*columns.values(), label_column]
         coded = read_table(table, encoding=encoding, sheet=sheet, expect=expected)
-        rows = read_concordance(coded, node_words=node_words, forms=(), **columns)
+        rows = read_concordance(
+            coded, node_words=node_words, forms=(), lang=lang or "en", **columns
+        )
         labels = _labels(coded, label_column, optional=bool(sources))
     words, notes = None, list[str]()
     if sources:

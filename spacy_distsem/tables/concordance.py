@@ -1,14 +1,17 @@
 """Find each row's node and contexts, whatever concordancer made the table."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from statistics import mean
 
+from spacy_distsem.core.defaults import LANG
 from spacy_distsem.core.errors import DistsemError, require_at_least
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.tables import names
-from spacy_distsem.tables.cells import MISSING, is_number, tidy
+from spacy_distsem.tables.cells import MISSING, is_number, parse_number, tidy
+from spacy_distsem.tables.delimited import TextFile
 from spacy_distsem.tables.markup import (
     mark_nodes,
     split_marked_line,
@@ -17,10 +20,11 @@ from spacy_distsem.tables.markup import (
     strip_markup,
     strip_tags,
 )
-from spacy_distsem.tables.places import UNSPACED, overlapping, read_index, sample_of, spans_of
+from spacy_distsem.tables.places import UNSPACED, Span, overlapping, read_index, sample_of, spans_of
 from spacy_distsem.tables.table import Table
 
 Lines = tuple[list[str], list[str], list[str]]
+Finder = Callable[[Collection[str], str], list[Span]]
 _NO_LEMMA = frozenset(("<unknown>", "_", "-", "--", "?"))
 _SLOT = re.compile(r"([lr])([1-9]\d?)")
 
@@ -69,27 +73,31 @@ def read_concordance(
     node_words: int = 1,
     word: str | None = None,
     forms: Collection[str] = (),
+    lang: str = LANG,
 ) -> Concordance:
     """Read a table's hits, from the columns named or else from those with the usual names.
 
     `node_words` is the length of the node where it shares a cell with the right context, as in
     AntConc 3. `word` is the node of a table of sentences, and `forms` its other spellings.
+    `lang` gives the irregular forms of a word that is not in its sentence as it is spelt.
     """
     require_at_least(1, node_words=node_words)
-    doubts: list[str] = []
+    doubts = _swallowed_rows(table)
+    find = partial(spans_of, lang=lang)
     named = bool(left_column or right_column)
     lemmas = _lemmas(table)
     left, right = _sides(table, left_column, right_column)
     if word and (word_column or (any(left) and any(right))):
         doubts.append(f"--word {word} was not used, since each row has a node of its own.")
     elif word:
+        find = partial(find, exact=any(form != word.lower() for form in forms))
         sought: Sequence[Collection[str]] = [{word, *forms}] * len(table)
-        if not (column := _passage_column(table, sought, None, least=0)):
+        if not (column := _passage_column(table, sought, find, None, least=0)):
             raise DistsemError(
                 f"No column of {table.name} has {word!r} in running text. Check the spelling of "
                 "--word."
             )
-        lines = _around(table, sought, _hits(table, column, [], [], 1), doubts, exact=bool(forms))
+        lines = _around(table, sought, _hits(table, column, [], [], 1), find, doubts)
         return Concordance(*lines, _parts_of_speech(table, ""), [word] * len(table), doubts)
 
     word_column = word_column or _word_column(table)
@@ -101,19 +109,33 @@ def read_concordance(
 
     column = _node_column(table) or table.find(names.NODE_AND_RIGHT, *names.MATCH)
     has_sides = named or (any(left) and any(right))
-    sought = [(each,) for each in node]
-    if not has_sides and (passage := _passage_column(table, sought, word_column)):
-        left, _, right = _around(table, sought, _hits(table, passage, [], [], 1), doubts)
+    sought = list(zip(node, strict=True))
+    if not has_sides and (passage := _passage_column(table, sought, find, word_column)):
+        left, _, right = _around(table, sought, _hits(table, passage, [], [], 1), find, doubts)
     elif column and table.position(column) != table.position(word_column) and pos is None:
         hits = _hits(table, column, *_sides(table, left_column, right_column), node_words)
-        left, _, right = _around(table, sought, hits, doubts)
+        left, _, right = _around(table, sought, hits, find, doubts)
     elif not (any(left) or any(right)):
         left, right = _neighbours(table, word_column, doubts) or (left, right)
-    if lemmas and pos is None:
-        _narrow_to_lemmas(table, (left, node, right), lemmas, doubts)
+    if lemmas and pos is None and " " in "".join(node):
+        _narrow_to_lemmas(table, (left, node, right), lemmas, find, doubts)
     return Concordance(
         left, node, right, _parts_of_speech(table, word_column) or pos, lemmas, doubts
     )
+
+
+def _swallowed_rows(table: Table) -> list[str]:
+    """A spreadsheet that opens an export takes a stray `"` for the start of one long cell."""
+    file = table.origin
+    if isinstance(file, TextFile) and not (file.quoted and b"\t" in file.data):
+        return []
+    rows = [
+        row
+        for row, text in enumerate(map("".join, table.rows))
+        if "\n" in text and text.count("\t") > 2
+    ]
+    what = "a cell seems to hold further hits. Import the export again, with no text qualifier"
+    return _about(table, rows, what)
 
 
 def _lemmas(table: Table) -> list[str] | None:
@@ -158,7 +180,11 @@ def _is_prose(cells: list[str]) -> bool:
 
 
 def _passage_column(
-    table: Table, sought: Sequence[Collection[str]], word_column: str | None, least: float = 0.5
+    table: Table,
+    sought: Sequence[Collection[str]],
+    find: Finder,
+    word_column: str | None,
+    least: float = 0.5,
 ) -> str | None:
     """The column that holds the word in running text, whatever it is called."""
     usual = [table.find(name) for name in (*names.LINE, *names.PASSAGE, *names.MATCH)]
@@ -169,7 +195,7 @@ def _passage_column(
             continue
         if _is_prose(cells) or (name in usual and any(" " in cell for cell in cells)):
             pairs = zip(words, cells, strict=True)
-            share = mean(bool(spans_of(word, cell)) for word, cell in pairs)
+            share = mean(bool(find(word, cell)) for word, cell in pairs)
             # A lemma may be in few of its sentences as it is spelt: *be*, or *go*.
             if share > least or (name in usual and least):
                 is_passage = name in usual[: -len(names.MATCH)]
@@ -184,7 +210,12 @@ def _neighbours(
     """Contexts under names that we do not know: running text on both sides of the word."""
     at, samples = table.positions.index(table.position(word_column)), _samples(table)
     beside = table.columns[max(at - 1, 0) : at + 2 : 2]
-    if not at or len(beside) < 2 or not all(_is_prose(samples.get(name, [])) for name in beside):
+    if not at or len(beside) < 2:
+        return None
+    if list(map(names.fold, beside)) == ["before", "after"]:
+        is_counts = any(all(map(is_number, samples.get(name, []))) for name in beside)
+        return None if is_counts else _sides(table, *beside)
+    if not all(_is_prose(samples.get(name, [])) for name in beside):
         return None
     doubts.append(
         f"{beside[0]!r} and {beside[1]!r} were taken for the contexts. If they are not, name "
@@ -258,7 +289,7 @@ def _hits(table: Table, column: str, left: list[str], right: list[str], node_wor
         nodes = [" ".join(parts[:node_words]) for parts in words]
         return left, nodes, ["".join(parts[node_words:]) for parts in words]
     if names.fold(column) == "r0" and table.find("hit size"):
-        for row, size in enumerate(table.numbers("hit size")):
+        for row, size in enumerate(map(parse_number, table.values("hit size"))):
             if size > 1:
                 both = _join(cells[row], right[row]).split(" ")
                 cells[row], right[row] = " ".join(both[: int(size)]), " ".join(both[int(size) :])
@@ -283,12 +314,11 @@ def _around(
     table: Table,
     sought: Sequence[Collection[str]],
     hits: Lines,
+    find: Finder,
     doubts: list[str],
-    *,
-    exact: bool = False,
 ) -> Lines:
     """Cut each hit at its word: `hot` in `quite a hot shot` has the others for context."""
-    spans = [spans_of(each, hit, exact=exact) for each, hit in zip(sought, hits[1], strict=True)]
+    spans = list(map(find, sought, hits[1]))
     # The index also tells `runs` from a `run` in the same sentence.
     index = read_index(table, hits[1], spans)
     lines: Lines = [], [], []
@@ -297,21 +327,23 @@ def _around(
         found, place = spans[row], index(row) if index else None
         if place and (landed := overlapping(found, place)):
             found = [landed]
-        elif place and (not found or spans_of(sought[row], hit[slice(*place)])):
+        elif place and (not found or find(sought[row], hit[slice(*place)])):
             found = [place]
         elif len(found) > 1 or place:
             several.append(row)
-        if not found and (found := spans_of(sought[row], right)):
+        if not found and (found := find(sought[row], right)):
             left, hit, right = _join(left, hit), right, ""
         if found:
             start, end = found[0]
             parts = _join(left, hit[:start]), hit[start:end], _join(hit[end:], right)
         else:
-            lacking += [row] * bool(hit and any(sought[row]))
+            if hit and any(sought[row]):
+                lacking.append(row)
             # The word's place is unknown, as with `go` in `She went.`, but its company is not.
             parts = (left if left or right or " " not in hit else hit), "", right
-        for cells, part in zip(lines, parts, strict=True):
-            cells.append(part)
+        lines[0].append(parts[0])
+        lines[1].append(parts[1])
+        lines[2].append(parts[2])
     doubts += _about(
         table,
         several,
@@ -322,7 +354,9 @@ def _around(
     return lines
 
 
-def _narrow_to_lemmas(table: Table, lines: Lines, lemmas: list[str], doubts: list[str]) -> None:
+def _narrow_to_lemmas(
+    table: Table, lines: Lines, lemmas: list[str], find: Finder, doubts: list[str]
+) -> None:
     """Beside a node of several words, a lemma of one word says which word is meant."""
     left, node, right = lines
     lacking = []
@@ -331,11 +365,11 @@ def _narrow_to_lemmas(table: Table, lines: Lines, lemmas: list[str], doubts: lis
             continue
         if names.fold(lemma) == names.fold(node[row]):
             continue
-        inside = spans_of([lemma], node[row])
-        if found := inside or spans_of([lemma], right[row]):
+        inside = find([lemma], node[row])
+        if found := inside or find([lemma], right[row]):
             shift = len(left[row]) + 1 + (0 if inside else len(node[row]) + 1)
             start, end = found[0][0] + shift, found[0][1] + shift
-        elif found := spans_of([lemma], left[row]):
+        elif found := find([lemma], left[row]):
             start, end = found[-1]
         else:
             node[row] = lemma

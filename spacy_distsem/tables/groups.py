@@ -33,13 +33,24 @@ class Member(NamedTuple):
 
 def groups_in_rows(grid: Grid, expect: Sequence[str]) -> list[Member] | None:
     """The members, if each row is a group's name and its words; None if the layout is another."""
-    rows = [(line, cells) for line, cells in fields_of(grid) if len(cells) > 1]
-    if len(rows) < 2:
+    if not _has_groups_in_rows(grid.head(), expect):
         return None
-    if all(cells[0].endswith(":") for _, cells in rows) or GROUP_MARK.match(rows[-1][1][0]):
-        return _members(rows)
-    header = find_header([tuple(cells) for _, cells in rows], expect)
-    table = [[x for x in cells if x not in MISSING] for _, cells in rows]
+    return [
+        Member(line, word, group.removesuffix(":").strip())
+        for line, (group, *words) in fields_of(grid)
+        for word in words
+        if word and word not in MISSING
+    ]
+
+
+def _has_groups_in_rows(grid: Grid, expect: Sequence[str]) -> bool:
+    rows = [cells for _, cells in fields_of(grid) if len(cells) > 1]
+    if len(rows) < 2:
+        return False
+    if all(cells[0].endswith(":") for cells in rows) or GROUP_MARK.match(rows[-1][0]):
+        return True
+    header = find_header([tuple(cells) for cells in rows], expect)
+    table = [[x for x in cells if x not in MISSING] for cells in rows]
     first, lengths = table[0], list(map(len, table))
     words = [x for cells in table for x in cells[1:]]
     if (
@@ -50,25 +61,31 @@ def groups_in_rows(grid: Grid, expect: Sequence[str]) -> list[Member] | None:
         or any(map(is_number, words))
         or _repeats(words)
     ):
-        return None
+        return False
     heads_columns = all(x[0].isupper() for x in first[1:])
     heads_rows = all(cells[0][0].isupper() for cells in table[1:])
     if heads_columns and not heads_rows:
-        return None
+        return False
     is_wide = max(lengths) > len(table)
     # Columns may end early, so that rows get shorter, but a row cannot outgrow the names above it.
     outgrows = max(lengths) > lengths[0] and (is_wide or len(set(lengths)) > 2)
     file = grid.origin
     is_prose = isinstance(file, TextFile) and file.path.suffix == ".txt" and b", " in file.data
-    is_headed = heads_rows and not any(x[0].isupper() for x in first[1:]) and max(lengths) > 2
+    has_holes = lengths != sorted(lengths, reverse=True) and max(lengths) == lengths[0]
+    is_headed = (
+        heads_rows
+        and first[0][0].isupper()
+        and not any(x[0].isupper() for x in first[1:])
+        and max(lengths) > 2
+    )
     if is_headed or (outgrows and not is_prose):
-        return _members(rows)
-    if is_wide or is_prose:
+        return True
+    if is_wide or is_prose or has_holes:
         raise DistsemError(
             f"In {grid.name}, it is unclear whether the first row ({listed(first, 4)}) names "
             f"clusters, is one cluster, or just lists terms. {_REMEDY}"
         )
-    return None
+    return False
 
 
 def groups_in_columns(table: Table) -> list[Member]:
@@ -98,15 +115,6 @@ def could_be_group(table: Table, column: str) -> bool:
     words = table.labels(column)
     filled = list(filter(None, words))
     return not is_aside(table, column) and not _repeats(filled) and all(words[: len(filled)])
-
-
-def _members(rows: list[tuple[int, list[str]]]) -> list[Member]:
-    return [
-        Member(line, word, group.removesuffix(":").strip())
-        for line, (group, *words) in rows
-        for word in words
-        if word and word not in MISSING
-    ]
 
 
 def _repeats(words: list[str]) -> bool:

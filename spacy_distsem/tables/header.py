@@ -127,7 +127,12 @@ def _is_unmistakable(cells: set[str], expect: Sequence[str]) -> bool:
     has_contexts = cells & _folded(*names.LEFT) and cells & _folded(*names.RIGHT)
     has_word = cells & _folded(*names.LONE_WORD)
     expected = cells & _folded(*names.POS, *expect)
-    return bool(has_contexts) or len(expected) >= 2 or bool(has_word and expected - has_word)
+    has_counts = cells & _folded(*names.FREQUENCY) and (has_word or "phrase" in cells)
+    return (
+        bool(has_contexts or has_counts)
+        or len(expected) >= 2
+        or bool(has_word and expected - has_word)
+    )
 
 
 def _list_header(head: dict[int, Row], expect: Sequence[str]) -> Header:
@@ -200,6 +205,6 @@ def _export_names(columns: list[list[str]], *, spaced: bool) -> Row | None:
         # Here nothing but its length, spacing or punctuation tells the first hit from a header.
         left, right = columns[0][0], columns[2][0]
         long = len(left.split()) + len(right.split()) > 4
-        if long or spaced or right.endswith((".", "!", "?")):
+        if long or (spaced and " " in left + right) or right.endswith((".", "!", "?")):
             return ("left", "node", "right")
     return None

@@ -12,9 +12,9 @@ from typing import TypeAlias, cast
 from spacy_distsem.core.decoding import read_text
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.tables import names
-from spacy_distsem.tables.cells import is_number, tidy
+from spacy_distsem.tables.cells import MISSING, is_number, tidy
 from spacy_distsem.tables.delimited import TextFile
-from spacy_distsem.tables.header import YEAR, is_remark
+from spacy_distsem.tables.header import HEAD_ROWS, YEAR, is_remark
 from spacy_distsem.tables.names import fold
 from spacy_distsem.tables.reading import (
     WORKBOOK_SUFFIXES,
@@ -79,6 +79,12 @@ def _trimmed(rows: Fields) -> Fields:
 def list_grid(path: str | os.PathLike[str], encoding: str | None, expect: Sequence[str]) -> Grid:
     """A list's cells, without bullets or numbering. Entries on one line go under one another."""
     grid = read_grid(path, encoding=encoding, expect=expect)
+    head = grid.head()
+    return grid if _untyped(head, expect) is head else _untyped(grid, expect)
+
+
+def _untyped(grid: Grid, expect: Sequence[str]) -> Grid:
+    """The grid itself, if it has none of the habits of a list that was typed by hand."""
     fields = fields_of(grid)
     known = set(map(fold, (*expect, *names.KNOWN, *names.FREQUENCY)))
     body = fields[1:] if fields and set(map(fold, fields[0][1])) <= known else fields
@@ -146,14 +152,16 @@ def read_list(
         return table, None
     [column] = texts or table.columns
     others = [name for name in table.columns if name != column]
-    if any((is_number(x) and not YEAR.fullmatch(x)) or x.count(" ") > 3 for x in others):
+    if any(
+        x in MISSING or (is_number(x) and not YEAR.fullmatch(x)) or x.count(" ") > 3 for x in others
+    ):
         table = with_header_as_row(table)
     return table, column
 
 
 def is_aside(table: Table, column: str) -> bool:
     """Whether a column holds numbers, sentences or nothing, and so no entries."""
-    cells = list(filter(None, table.labels(column)))[:200]
+    cells = list(filter(None, replace(table, rows=table.rows[:HEAD_ROWS]).labels(column)))
     return not cells or mean(is_number(x) or x.count(" ") > 3 for x in cells) > 0.6
 
 

@@ -1,6 +1,7 @@
 """What concordancers leave in and around a node: structure tags, POS tags and punctuation."""
 
 import html
+import html.entities
 import re
 import unicodedata
 
@@ -10,7 +11,8 @@ _INLINE = re.compile(r"</?(?:i|b|em|strong|span|mark|hi)\b")
 _EMPHASIS = re.compile(
     r"<(b|m|em|hi|kw|mark|strong|head|node|target)>([^<]+)</\1>|\*\*([^*]+)\*\*|\[\[([^][]+)]]"
 )
-_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{2,6}|#x[0-9A-Fa-f]{2,5});")
+_ENTITY = re.compile(r"&([A-Za-z]\w{1,9};|#\d{2,6};|#x[0-9A-Fa-f]{2,5};)")
+_CHARACTERS = html.entities.html5 | {"bquo;": "“", "equo;": "”"}  # and the BNC's own
 _TAG = re.compile(r"(?<=\S)[_/]([A-Z][A-Z0-9$+*@%-]{1,9}|[.,:;!?])(?:/\S+)?(?= |$)")
 _OPENING = "\"'“‘„«‹([{¿¡—–…*,;:"
 _CLOSING = "\"'”’»›)]},;:!?.—–…*。，、；：！？）」』"
@@ -24,8 +26,12 @@ def strip_markup(cells: list[str]) -> list[str]:
     def gap(tag: re.Match[str]) -> str:
         return "" if _INLINE.match(tag[0]) else " "
 
+    def character(entity: re.Match[str]) -> str:
+        is_numeric = entity[1].startswith("#")
+        return html.unescape(entity[0]) if is_numeric else _CHARACTERS.get(entity[1], entity[0])
+
     def strip(cell: str) -> str:
-        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _MARKUP.sub(gap, cell))
+        text = _ENTITY.sub(character, _MARKUP.sub(gap, cell))
         return " ".join(text.split())
 
     return [strip(cell) if "<" in cell or "&" in cell else cell for cell in cells]

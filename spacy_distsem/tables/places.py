@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from itertools import product
 from typing import TypeAlias
 
+from spacy_distsem.language.language import language_for
 from spacy_distsem.tables.cells import parse_number
 from spacy_distsem.tables.names import fold
 from spacy_distsem.tables.table import Table
@@ -19,40 +20,54 @@ _FIRST_NUMBER = re.compile(r"\d+(\.0)?")
 # Chinese, Japanese and Thai leave no spaces between words.
 UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _WORD = re.compile(r"\w+(?:-\w+)*")
-_LETTERS = re.compile(r"\w+")
+_ENDING = re.compile(r"\w{1,3}\b")
 # What an index may count: stretches between spaces, tokens with or without punctuation, characters.
 _UNITS = (*map(re.compile, (r"\S+", r"\w+(?:[-'’]\w+)*|\S", r"\w+|\S", r"\w+")), None)
-_LONGEST_ENDING = 3
 
 
-def spans_of(spellings: Collection[str], text: str, *, exact: bool = False) -> list[Span]:
-    """Where any of `spellings` stands in `text`; failing that, a form that adds a short ending."""
-    lowered = text.replace("İ", "i").lower()
-    same: set[Span] = set()
-    longer: set[Span] = set()
-    for spelling in filter(None, spellings):
-        word, stems, unspaced = _shapes(spelling)
-        start = lowered.find(common := stems[-1][: len(word) - 1] or word)
+def spans_of(
+    spellings: Collection[str], text: str, *, lang: str, exact: bool = False
+) -> list[Span]:
+    """Where any of `spellings` stands in `text`; failing that, unless `exact`, a form of one."""
+    lowered = _lower(text)
+    spans = []
+    for word in map(_lower, filter(None, spellings)):
+        start = lowered.find(word)
         while start >= 0:
-            is_first = unspaced or not lowered[start - 1 : start].isalnum()
-            for stem in stems if is_first else ():
-                if lowered.startswith(stem, start):
-                    end = start + len(stem)
-                    ending = _LETTERS.match(lowered, end)
-                    if stem is word and (unspaced or not ending):
-                        same.add((start, end))
-                    elif ending and len(ending[0]) <= _LONGEST_ENDING and len(word) > 1:
-                        longer.add((start, ending.end()))
-            start = lowered.find(common, start + 1)
-    return sorted(same if same or exact else longer)
+            end = start + len(word)
+            is_joined = lowered[start - 1 : start].isalnum() or lowered[end : end + 1].isalnum()
+            if not is_joined or UNSPACED.search(word):
+                spans.append((start, end))
+            start = lowered.find(word, end)
+    if not (spans or exact):
+        for stem in (stem for word in spellings for stem in _stems(_lower(word))):
+            start = lowered.find(stem)
+            while start >= 0:
+                ending = _ENDING.match(lowered, start + len(stem))
+                if ending and not lowered[start - 1 : start].isalnum():
+                    spans.append((start, ending.end()))
+                start = lowered.find(stem, start + 1)
+        if not spans:
+            forms = [form for word in spellings for form in _forms(word, lang)]
+            return spans_of(forms, text, lang=lang, exact=True)
+    return sorted(set(spans)) if len(spans) > 1 else spans
 
 
 @lru_cache(maxsize=10_000)
-def _shapes(spelling: str) -> tuple[str, tuple[str, ...], bool]:
-    """The word, the stems that take endings (`mak-ing`, `carri-ed`, `runn-ing`), and its script."""
-    word = spelling.replace("İ", "i").lower()
-    changed = {"e": word[:-1] + "i", "y": word[:-1] + "i"}.get(word[-1], word + word[-1])
-    return word, (word, changed) if len(word) > 2 else (word,), bool(UNSPACED.search(word))
+def _forms(word: str, lang: str) -> list[str]:
+    return language_for(lang).forms(_lower(word)) if word.isalpha() else []
+
+
+def _lower(text: str) -> str:
+    """In lower case, and as long as before."""
+    return text.replace("İ", "i").lower()
+
+
+def _stems(word: str) -> tuple[str, ...]:
+    """What may take an ending: the word, and its shape in `maki-ng`, `carri-ed` or `runn-ing`."""
+    if len(word) < 3:
+        return (word,) if len(word) == 2 else ()
+    return word, word[:-1] + "i" if word[-1] in "ey" else word + word[-1]
 
 
 def sample_of(rows: int) -> range:
@@ -68,16 +83,16 @@ def read_index(
     Indexes count words or characters, from 0 or from 1. The way that lands on `spans` is taken,
     and none if two ways do so equally often.
     """
+    columns = zip(table.columns, table.positions, strict=True)
+    if not (positions := [place for name, place in columns if _INDEX_NAME.search(fold(name))]):
+        return None
     located = [row for row, found in enumerate(spans) if found]
     rows = [located[n] for n in sample_of(len(located))]
     readings = []
-    for name, position in zip(table.columns, table.positions, strict=True):
-        for unit, first in product(_UNITS, (0, 1)) if _INDEX_NAME.search(fold(name)) else ():
-            pointer = partial(_pointed, table, texts, position, unit, first)
-            landed = [overlapping(spans[row], pointer(row)) for row in rows]
-            readings.append((len(rows) - landed.count(None), landed, pointer))
-    if not readings:
-        return None
+    for position, unit, first in product(positions, _UNITS, (0, 1)):
+        pointer = partial(_pointed, table, texts, position, unit, first)
+        landed = [overlapping(spans[row], pointer(row)) for row in rows]
+        readings.append((len(rows) - landed.count(None), landed, pointer))
     fit, landed, pointer = max(readings, key=lambda each: each[0])
     disputed = any(other != landed for rival, other, _ in readings if rival == fit)
     return pointer if fit and fit >= _LEAST_FIT * len(rows) and not disputed else None

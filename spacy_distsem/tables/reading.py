@@ -6,7 +6,7 @@ import os
 from array import array
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from statistics import mean
@@ -36,6 +36,10 @@ class Grid:
     rows: list[Row]
     lines: Sequence[int]
     origin: object
+
+    def head(self) -> "Grid":
+        """Enough rows to show the layout."""
+        return replace(self, rows=self.rows[:HEAD_ROWS])
 
 
 TableSource: TypeAlias = str | os.PathLike[str] | Table | Frame

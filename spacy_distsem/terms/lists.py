@@ -14,7 +14,7 @@ from spacy_distsem.core.wording import listed
 from spacy_distsem.corpus.terms import Term, distinct_terms
 from spacy_distsem.language.keys import is_word
 from spacy_distsem.tables.categories import as_categories
-from spacy_distsem.tables.cells import MISSING
+from spacy_distsem.tables.cells import MISSING, tidy
 from spacy_distsem.tables.groups import (
     Member,
     could_be_group,
@@ -100,7 +100,8 @@ def _identity(term: Term) -> str:
 
 
 def _term(member: Member) -> Term:
-    return Term(member.word, tuple(filter(None, map(str.strip, re.split("[|;,]", member.forms)))))
+    forms = map(str.strip, re.split("[|;,]", member.forms)) if member.forms else ()
+    return Term(member.word, tuple(filter(None, forms)))
 
 
 def _members(
@@ -133,7 +134,9 @@ def _heads_a_cluster(table: Table, column: str, *, is_network: bool) -> bool:
     if not rivals or table.find(*_CLUSTER) or fold(column) == "phrase":
         return False
     length = sum(map(bool, table.labels(column)))
-    is_longer = any(sum(map(bool, table.labels(name))) > length for name in rivals)
+    is_longer = all(table.labels(column)[:length]) and any(
+        sum(map(bool, table.labels(name))) > length for name in rivals
+    )
     if is_longer or any(map(GROUP_MARK.match, rivals)):
         return True
     if fold(column) in ("term", "word"):
@@ -151,19 +154,25 @@ def _listed_members(table: Table, column: str, doubts: list[str] | None) -> list
     if len(table.columns) == 1 and _starts_with_term(table):
         table = with_header_as_row(table)
     words = table.values(column)
+    if words[1:] and fold(words[0]) in ("phrase", "phrases") and all(" " in x for x in words[1:]):
+        words[0] = ""
     forms = table.labels(name) if (name := table.find("forms")) else [""] * len(table)
     name = table.find(*_CLUSTER) if len(table.columns) > 1 else None
     groups = _groups(table, name, column, doubts) if name else [[""]] * len(table)
+    if len(table.columns) == 1 and words and words[0].endswith(":"):
+        for row, word in enumerate(words):
+            groups[row] = [word[:-1]] if word.endswith(":") else groups[row - 1]
+        words = ["" if word.endswith(":") else word for word in words]
     # Where each cluster has one row, its cell lists the terms.
     is_packed = (
         name and len(set(table.values(name))) == len(table) and not table.find("forms")
     ) and sum(bool(re.search("[;,|]", cell)) for cell in words) > len(words) / 2
     return [
-        Member(table.line(row), word.strip(), group, forms[row])
+        Member(table.line(row), word, group, forms[row])
         for row, cell in enumerate(words)
-        for word in (re.split("[;,|]", cell) if is_packed else [cell])
+        for word in (tidy(re.split("[;,|]", cell)) if is_packed else (cell,))
         for group in groups[row]
-        if word.strip()
+        if word
     ]
 
 

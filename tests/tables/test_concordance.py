@@ -120,7 +120,7 @@ def test_a_match_column_gives_the_word_its_context():
 
 
 def test_a_sentence_is_context_even_without_the_exact_word():
-    assert hits(word=["go"], sentence=["She went."]).left == ["She went."]
+    assert hits(word=["go"], sentence=["She left."]).left == ["She left."]
 
 
 def test_named_columns_win():

@@ -45,17 +45,16 @@ def test_an_index_counts_words_tokens_or_characters(index):
     sentences = [*TWICE, *["We run it."] * 3]
     rows = read({"verb": "run", "sentence": sentences, "verb_idx": index + index[1:2] * 3})
     assert rows.left[0] == "Well, they run a shop and"
-    # The index points at a form that is not spelt like the word, so the row is named.
-    assert "1 row (line 4)" in rows.doubts[0]
+    assert (rows.left[2], rows.doubts) == ("So, you", [])
 
 
 def test_an_index_finds_an_irregular_form():
-    rows = read({"verb": "go", "sentence": ["We go on.", "So she went home."], "index": [1, 2]})
+    rows = read({"verb": "go", "sentence": ["We go on.", "So she gaed home."], "index": [1, 2]})
     assert (rows.right, rows.doubts) == (["on.", "home."], [])
 
 
 def test_without_an_index_unclear_rows_are_named():
-    rows = read({"index": [0, 1, 2], "verb": "run", "sentence": [*TWICE[:2], "She ran off."]})
+    rows = read({"index": [0, 1, 2], "verb": "run", "sentence": [*TWICE[:2], "She left it."]})
     several, lacking = rows.doubts
     assert "(line 2), more than one" in several and "(line 4), the word was not" in lacking
 
@@ -86,9 +85,10 @@ def test_a_lemma_picks_its_word_from_a_longer_node():
             "lemma": ["storm", "party", "red tape", "go"],
         }
     )
-    assert rows.node == ["storms", "party", "red tape", "go"]
+    assert rows.node == ["storms", "party", "red tape", "went"]
     assert lines(rows)[0] == ("it was one hell of a", "storms", "today")
-    assert "line 5" in rows.doubts[0]
+    absent = read({"node": ["went off"], "lemma": ["leave"]})
+    assert absent.node == ["leave"] and "line 2" in absent.doubts[0]
 
 
 @pytest.mark.parametrize(
@@ -113,3 +113,25 @@ def test_a_column_for_each_word():
     rows = read({"hit_size": [1, 2], **words})
     assert lines(rows) == [("so a big", "red", "tape too"), ("so a big", "red tape", "too")]
     assert read({"word": ["red"], "L1": ["German"]}).left == [""]
+
+
+def test_entities_are_characters():
+    rows = read({"left": ["so &mdash; &bquo;"], "node": ["caf&eacute; &equo;"], "right": ["R&D;"]})
+    assert lines(rows) == [("so — “", "café", "” R&D;")]
+
+
+def test_hits_that_a_spreadsheet_swallowed_are_named():
+    rows = read({"left": ["a", "He is\tshy\tnow\nit\tran\toff"], "node": ["b", ""], "right": ""})
+    assert "(line 3), a cell seems to hold further hits" in rows.doubts[0]
+
+
+def test_a_padded_header_is_no_hit(tmp_path):
+    (tmp_path / "t.csv").write_text(f"text ,word ,label\n{SENTENCES[0]},bank,a river side\n")
+    assert lines(read_concordance(read_table(tmp_path / "t.csv"))) == SPLIT[:1]
+
+
+@pytest.mark.parametrize(
+    ("word", "form"), [("make", "making"), ("try", "tried"), ("run", "running"), ("go", "went")]
+)
+def test_a_lemma_finds_its_regular_forms(word, form):
+    assert read({"word": [word], "text": [f"So remake {form} it"]}).left == ["So remake"]
