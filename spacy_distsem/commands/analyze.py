@@ -11,7 +11,7 @@ from spacy_distsem.commands.analyze_findings import Finding, describe, finding_t
 from spacy_distsem.commands.inputs import check_output, input_hashes, name_of
 from spacy_distsem.commands.result import Result
 from spacy_distsem.commands.tagged_tables import TaggedTable, map_table, open_tagged
-from spacy_distsem.core.coded import Coded
+from spacy_distsem.core.coded import Coded, Positions
 from spacy_distsem.core.defaults import (
     FIGURE_FORMAT,
     LANG,
@@ -38,6 +38,7 @@ from spacy_distsem.tables.categories import (
     read_categories,
 )
 from spacy_distsem.tables.reading import TableSource
+from spacy_distsem.tables.texts import NO_TEXTS, Texts, read_texts
 from spacy_distsem.tables.writing import write_frame
 from spacy_distsem.vectors.loading import SpaceSource
 from spacy_distsem.vectors.projection import PointMap
@@ -53,6 +54,7 @@ def analyze(
     output: str | Path | None = None,
     against: str | Sequence[str] = (),
     class_column: str | None = None,
+    document_column: str | None = None,
     by: By | None = None,
     space: SpaceSource | None = None,
     format: FigureFormat | Sequence[FigureFormat] = FIGURE_FORMAT,
@@ -74,6 +76,8 @@ def analyze(
         against: Columns such as a construction, a genre or manual classes. By default
             `construction` and `label`, or else the first columns that hold a few categories.
         class_column: By default distsem_class, distsem_sense, label or class.
+        document_column: The column that says which text a row is from. Those of concordancers
+            are found without it.
         by: Map each word or each use. By default words, unless there are under 30.
         space: For the map. By default the space that tagged the table, or "en".
         keep_na: Count `NA` and the like as a value rather than as missing.
@@ -81,8 +85,8 @@ def analyze(
     Returns:
         `value` is the table `tests`. The figures repeat its first row. The tables are:
 
-        - `tests`: column, rows, words, p_value, p_holm, adjusted_v, chance_v, and Pearson's chi2,
-          df, p_rows, cramers_v
+        - `tests`: column, rows, words, texts, p_value, p_holm, adjusted_v, chance_v, and Pearson's
+          chi2, df, p_rows, cramers_v
         - `residuals`: column, class, value, count, expected, residual, p_value, row_residual
         - `correspondence`: column, kind, label, count, x, y
         - `inertia`: column, dimension, inertia, share
@@ -103,9 +107,14 @@ def analyze(
     asked = [against] if isinstance(against, str) else list(against)
     options = {"word_column": word_column, "left_column": left_column, "right_column": right_column}
     tagged = open_tagged(
-        table, options | {"encoding": encoding, "sheet": sheet}, expect=(class_column, *asked)
+        table,
+        options | {"encoding": encoding, "sheet": sheet},
+        expect=(class_column, document_column, *asked),
     )
-    class_column, columns = _choose_columns(tagged, class_column, asked)
+    texts = read_texts(
+        tagged.table, document_column, taken=[class_column, *tagged.options.values()]
+    )
+    class_column, columns = _choose_columns(tagged, class_column, asked, texts.column)
     result = Result(command="analyze", value=pd.DataFrame(), shown=["tests"])
     cells = {}
     for column in [class_column, *columns]:
@@ -123,7 +132,7 @@ def analyze(
             "analyse a table with a row for each."
         )
     points, source, why = map_table(tagged, tagged.rows, space, by=by, lang=lang, seed=seed)
-    _add_tests(result, tagged, cells, permutations, seed)
+    _add_tests(result, tagged, cells, texts, permutations, seed)
     if not asked and columns:
         result.summary.append(f"Looked at {listed(columns)}; --against chooses the columns.")
     elif not columns:
@@ -136,6 +145,7 @@ def analyze(
         "table": name_of(table),
         "class_column": class_column,
         "against": columns,
+        "document_column": texts.column,
         "by": points and points.by,
         "space": name_of(source),
         "lang": lang,
@@ -157,7 +167,7 @@ def _spare_other_results(output: str | Path | None) -> None:
 
 
 def _choose_columns(
-    tagged: TaggedTable, class_column: str | None, asked: list[str]
+    tagged: TaggedTable, class_column: str | None, asked: list[str], texts: str | None
 ) -> tuple[str, list[str]]:
     table = tagged.table
     for column in filter(None, [class_column, *asked]):
@@ -176,7 +186,11 @@ def _choose_columns(
     roles = {*map(names.fold, names.KNOWN), *map(names.fold, map(str, tagged.options.values()))}
     suitable = []
     for column in dict.fromkeys(table.columns):
-        if names.fold(column) in roles or column.startswith("distsem_") or column == class_column:
+        if (
+            names.fold(column) in roles
+            or column.startswith("distsem_")
+            or column in (class_column, texts)
+        ):
             continue
         if table.columns.count(column) == 1:
             cells = zip(
@@ -194,13 +208,12 @@ def _add_tests(
     result: Result[pd.DataFrame],
     tagged: TaggedTable,
     cells: dict[str, Coded],
+    texts: Texts,
     permutations: int,
     seed: int,
 ) -> None:
     (class_column, classes), *others = cells.items()
-    words = words_of(tagged.rows, LANG)
-    # In alphabetical order, so that the order of the rows cannot change a p-value.
-    ranks = np.argsort(np.argsort(np.array(words.values, object)))[words.ids]
+    words, sources = _ranks(words_of(tagged.rows, LANG)), _ranks(Coded.of(texts.names))
     findings = []
     for column, values in track(others, "Testing"):
         filled = classes.apply(bool, bool) & values.apply(bool, bool)
@@ -215,17 +228,19 @@ def _add_tests(
         if min(len(tested.values), len(groups.values)) < 2:
             result.doubts.append(f"{column} was not tested: that takes two classes and two values.")
             continue
-        types, units = np.unique(ranks[kept], return_inverse=True)
-        if len(types) == 1:
-            units = np.argsort(np.lexsort((tested.ids, groups.ids)))
-        elif cross_table(tested.ids, units).nnz == len(tested.values):
+        types, units = np.unique(words[kept], return_inverse=True)
+        if len(types) > 1 and cross_table(tested.ids, units).nnz == len(tested.values):
             result.doubts.append(
                 f"{column} was not tested: each class belongs to one word, so there is nothing to "
                 "generalise. `distsem compare --by` tests each word's uses on their own."
             )
             continue
-        test = association_test(units, tested.ids, groups.ids, permutations=permutations, seed=seed)
-        findings.append(Finding(column, tested, groups, len(types), test))
+        named, of_row = np.unique(sources[kept], return_inverse=True)
+        test = association_test(
+            units, tested.ids, groups.ids, of_row, permutations=permutations, seed=seed
+        )
+        known = len(named) if texts.column else None
+        findings.append(Finding(column, tested, groups, len(types), known, test))
     result.tables |= finding_tables(findings)
     result.value = result.tables["tests"]
     result.figures = dict(*result.value.head(1).to_dict("records"))
@@ -233,6 +248,16 @@ def _add_tests(
         sentence, doubts = describe(finding, p_holm)
         result.summary.append(sentence)
         result.doubts += doubts
+    if findings and texts.column:
+        result.summary.append(f"The column {texts.column!r} says which text each row is from.")
+        result.doubts += texts.doubts
+    elif findings:
+        result.doubts.append(NO_TEXTS)
+
+
+def _ranks(cells: Coded) -> Positions:
+    """Codes in alphabetical order, so that the order of the rows cannot change a p-value."""
+    return np.argsort(np.argsort(np.array(cells.values, object)))[cells.ids]
 
 
 def _add_map(result: Result[pd.DataFrame], found: PointMap, cells: dict[str, Coded]) -> None:

@@ -10,9 +10,10 @@ from spacy_distsem.core.defaults import SIGNIFICANT
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.stats.association import Association
 from spacy_distsem.stats.correspondence import correspondence_analysis
+from spacy_distsem.stats.significance import holm
 
 COLUMNS = {
-    "tests": "column rows words p_value p_holm adjusted_v chance_v chi2 df p_rows cramers_v",
+    "tests": "column rows words texts p_value p_holm adjusted_v chance_v chi2 df p_rows cramers_v",
     "residuals": "column class value count expected residual p_value row_residual",
     "correspondence": "column kind label count x y",
     "inertia": "column dimension inertia share",
@@ -22,12 +23,13 @@ _FEW_WORDS = 20
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """The test of the classes against one column, over so many different `words`."""
+    """The test of the classes against one column, over so many `words` and, if known, `texts`."""
 
     column: str
     classes: Coded
     values: Coded
     words: int
+    texts: int | None
     test: Association
 
 
@@ -40,14 +42,8 @@ def finding_tables(findings: list[Finding]) -> dict[str, pd.DataFrame]:
         ).reindex(columns=columns.split())
         for name, columns in COLUMNS.items()
     }
-    tables["tests"]["p_holm"] = _holm(tables["tests"]["p_value"].to_numpy(float))
+    tables["tests"]["p_holm"] = holm(tables["tests"]["p_value"].to_numpy(float))
     return tables
-
-
-def _holm(p_values: np.ndarray) -> np.ndarray:
-    order = np.argsort(p_values)
-    adjusted = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1)[np.argsort(order)]
 
 
 def _tables(finding: Finding) -> dict[str, pd.DataFrame]:
@@ -56,7 +52,12 @@ def _tables(finding: Finding) -> dict[str, pd.DataFrame]:
     places = np.pad(np.vstack([analysis.rows, analysis.columns]), ((0, 0), (0, 2)))
     figures = {name: [value] for name, value in vars(test).items() if np.isscalar(value)}
     tables: dict[str, dict[str, object]] = {
-        "tests": {"rows": [len(finding.classes)], "words": [finding.words], **figures},
+        "tests": {
+            "rows": [len(finding.classes)],
+            "words": [finding.words],
+            "texts": [finding.texts],
+            **figures,
+        },
         "residuals": {
             "class": np.repeat(classes, len(values)),
             "value": np.tile(values, len(classes)),
@@ -87,9 +88,18 @@ def _tables(finding: Finding) -> dict[str, pd.DataFrame]:
 def describe(finding: Finding, p_holm: float) -> tuple[str, list[str]]:
     """What the test found, and what deserves doubt."""
     test, column = finding.test, finding.column
+    units = counted(finding.words, "word")
+    if finding.texts:
+        units += f" in {counted(finding.texts, 'text')}"
+    if finding.texts and test.least_p > SIGNIFICANT:
+        return f"There are too few texts to test {column} ({units}).", [
+            f"The values of {column} belong to texts, and so few texts could not give a p below "
+            f"{test.least_p:.2g} however much they differed. The figures describe these texts "
+            "alone. Add texts, so that each value has several."
+        ]
     figures = (
-        f"(p = {test.p_value:.2g} over {counted(finding.words, 'word')}; Cramér's V "
-        f"{test.adjusted_v:.2f}, against {test.chance_v:.2f} by chance)"
+        f"(p = {test.p_value:.2g} over {units}; Cramér's V {test.adjusted_v:.2f}, against "
+        f"{test.chance_v:.2f} by chance)"
     )
     doubts = []
     if test.p_value > SIGNIFICANT:
@@ -97,7 +107,7 @@ def describe(finding: Finding, p_holm: float) -> tuple[str, list[str]]:
         if test.p_rows <= SIGNIFICANT:
             doubts.append(
                 f"An ordinary χ² test of {column} would be significant, but it counts each row as "
-                "independent. The habits of single words could explain its result."
+                "independent. The habits of single words or texts could explain its result."
             )
     else:
         sentence = f"The classes are associated with {column} {figures}."
@@ -112,17 +122,24 @@ def describe(finding: Finding, p_holm: float) -> tuple[str, list[str]]:
             doubts.append(
                 f"Allowing for the number of columns tested, {column} has p = {p_holm:.2g}."
             )
-    if finding.words == 1:
+    if finding.texts and test.these_texts and finding.texts < len(finding.classes):
         doubts.append(
-            f"All rows have one word, so the test of {column} treats them as independent."
+            f"The test of {column} compares rows within {counted(finding.texts, 'text')}, which is "
+            "too few to show that its result holds for other texts."
         )
-    elif finding.words < _FEW_WORDS:
+    few_words = finding.words < _FEW_WORDS and not test.these_words
+    if test.these_words and finding.words > 1:
+        doubts.append(
+            f"The test of {column} compares rows within {counted(finding.words, 'word')}, which is "
+            "too few to show that its result holds for other words."
+        )
+    elif few_words:
         doubts.append(
             f"With only {counted(finding.words, 'different word')}, the test of {column} can "
             "detect little. p_rows describes these words alone."
         )
     # Cochran's rule. It matters only where the doubts above point to the ordinary test.
-    cited = 1 < finding.words < _FEW_WORDS or test.p_rows <= SIGNIFICANT < test.p_value
+    cited = few_words or test.p_rows <= SIGNIFICANT < test.p_value
     if cited and (test.expected.min() < 1 or (test.expected < 5).mean() > 0.2):
         doubts.append(f"Some classes or values of {column} are too rare for p_rows to be trusted.")
     return sentence, doubts

@@ -15,10 +15,10 @@ from spacy_distsem.commands.spaces import space_paths
 from spacy_distsem.comparison.change import FEWEST_UNITS
 from spacy_distsem.comparison.samples import (
     Sample,
-    document_column_of,
     resampling_units,
     sample_corpus,
     sample_table,
+    whole_texts,
 )
 from spacy_distsem.comparison.terms import Comparison, compare_terms
 from spacy_distsem.core.coded import Coded
@@ -32,8 +32,10 @@ from spacy_distsem.corpus.terms import Term, TermMatcher
 from spacy_distsem.corpus.uses import context_sample
 from spacy_distsem.language.keys import word_key
 from spacy_distsem.language.language import language_for
+from spacy_distsem.stats.significance import smallest_p
 from spacy_distsem.tables import writing
 from spacy_distsem.tables.reading import TableSource
+from spacy_distsem.tables.texts import NO_TEXTS, read_texts
 from spacy_distsem.terms.lists import TermsSource, read_terms
 from spacy_distsem.vectors.health import require_usable
 from spacy_distsem.vectors.loading import SpaceSource, load_space
@@ -54,6 +56,7 @@ def compare(
     document_column: str | None = None,
     unit: Unit = UNIT,
     max_uses: int = MAX_USES,
+    keep_na: bool = False,
     space: SpaceSource = SPACE,
     encoder: str | None = None,
     seed: int = SEED,
@@ -74,9 +77,11 @@ def compare(
         by: A column of the table or of `metadata`; for a corpus also "file" or "folder".
         terms: By default all the words of a table, or a corpus's commonest content words.
         group_column: The table's column that says which word a row is a use of.
-        document_column: The table's column that says which text a row is from.
-        unit: What is resampled. "auto" takes documents, or blocks where a group has few.
+        document_column: The table's column that says which text a row is from. Those of
+            concordancers are found without it.
+        unit: What is resampled. "auto" takes documents, or blocks if each group is one document.
         max_uses: A term's uses in one group are sampled down to this many.
+        keep_na: Count `NA` and the like as a group rather than as missing.
 
     Returns:
         In `value` and the table `changes`: the term, change, low, high, p_value (corrected),
@@ -115,9 +120,16 @@ def compare(
         words = words_of_rows(table, opened.rows, group_column, lang)
         words = words if given is None else _as_terms(words, given, lang)
         names = [word for word in words.values if word]
-        documents = document_column_of(table, document_column, unit)
-        unit = unit if documents or unit == "blocks" else "rows"
-        sample = sample_table(table, opened.rows, words, by, documents, most=max_uses, seed=seed)
+        texts = read_texts(table, document_column, taken=[word_column, left_column, right_column])
+        document_column, doubts = texts.column, texts.doubts if texts.column else [NO_TEXTS]
+        if unit == "documents" and not document_column:
+            raise DistsemError(
+                f"{table.name} has no column of documents. Name it with --document-column."
+            )
+        unit = unit if document_column or unit == "blocks" else "rows"
+        sample = sample_table(
+            table, opened.rows, words, by, texts, most=max_uses, keep_na=keep_na, seed=seed
+        )
         heading = table.find(group_column or "lemma") or word_column or "term"
     else:
         if group_column or document_column:
@@ -126,26 +138,35 @@ def compare(
             )
         matcher = TermMatcher(given or _commonest(opened, processes), lang)
         names, heading = [term.name for term in matcher.terms], "term"
-        sample = sample_corpus(opened, matcher, by, most=max_uses, seed=seed, processes=processes)
+        sample = sample_corpus(
+            opened, matcher, by, most=max_uses, keep_na=keep_na, seed=seed, processes=processes
+        )
+        doubts = opened.doubts
     _check_sample(sample, by, names)
     require_usable(loaded, [], context=context_sample(sample.rows), lang=lang)
     units, resampling = resampling_units(sample, unit)
-    found = compare_terms(sample, units, names, loaded, encoder=encoder, lang=lang, seed=seed)
+    whole = whole_texts(sample, unit)
+    found = compare_terms(
+        sample, units, whole, names, loaded, encoder=encoder, lang=lang, seed=seed
+    )
 
     _require_tested(found, resampling, by)
-    result = _describe(found, resampling, by)
+    result = _describe(found, resampling, by, by_text=whole is not None)
+    if document_column:
+        result.summary.append(f"The column {document_column!r} says which text each row is from.")
+    result.doubts += doubts + sample.notes
     if sample.ungrouped:
         what = counted(sample.ungrouped, "row" if isinstance(opened, Dataset) else "document")
         result.doubts.append(f"Left out for having no {by}: {what}.")
-    if isinstance(opened, CorpusReader):
-        result.doubts += opened.doubts
     result.value = result.value.rename(columns={"term": heading})
     if output is not None:
         writing.write_frame(result.value, output)
     result.settings = {
         "by": by,
         "unit": unit,
+        "document_column": document_column,
         "max_uses": max_uses,
+        "keep_na": keep_na,
         "space": name_of(space),
         "encoder": name_of(encoder),
         "lang": lang,
@@ -210,7 +231,9 @@ def _require_tested(found: Comparison, resampling: pd.DataFrame, by: str) -> Non
     )
 
 
-def _describe(found: Comparison, resampling: pd.DataFrame, by: str) -> Result[pd.DataFrame]:
+def _describe(
+    found: Comparison, resampling: pd.DataFrame, by: str, *, by_text: bool
+) -> Result[pd.DataFrame]:
     changes = found.changes.round(
         {"change": 4, "low": 4, "high": 4, "p_value": 6, "p_uncorrected": 6}
     )
@@ -219,6 +242,11 @@ def _describe(found: Comparison, resampling: pd.DataFrame, by: str) -> Result[pd
     absent = changes["term"][changes["uses"] == 0]
     rare = changes["term"][changes["p_value"].isna() & (changes["uses"] > 0)]
     kinds = {str(kind): groups for kind, groups in resampling.groupby("unit")["group"]}
+    parts = resampling["group"][resampling["documents"] < FEWEST_UNITS]
+    if by_text:
+        kinds = {"documents": resampling["group"]}
+    texts = counted(int(resampling["documents"].sum()), "text")
+    least = smallest_p(resampling["documents"].tolist()) if list(kinds) == ["documents"] else 0
     ways = {"documents": "by document", "blocks": "by contiguous blocks", "rows": "by row"}
     how = [
         ways[kind] + (f" ({listed(groups)})" if len(kinds) > 1 else "")
@@ -227,6 +255,11 @@ def _describe(found: Comparison, resampling: pd.DataFrame, by: str) -> Result[pd
     short = resampling["group"][resampling["block_words"] < _LONG_BLOCK_WORDS]
     small = resampling["group"][~(resampling["units"] >= FEWEST_UNITS)]
     doubts = {
+        f"{texts} in these groups could not give a p below {least:.2g} however much they differed. "
+        "Add texts. To ask only whether these very texts differ, give --unit blocks; a table's "
+        "rows must then be in the order of the text.": least >= _LEVEL,
+        f"With under {FEWEST_UNITS} texts, change and its interval describe these texts alone: "
+        f"{listed(parts)}.": by_text and len(parts) > 0,
         f"These groups have too little text to take part: {listed(small)}.": len(small) > 0,
         f"These never occur: {listed(absent, 30)}.": len(absent) > 0,
         f"These could not be tested, since that takes two groups with uses in {FEWEST_UNITS} or "
@@ -234,20 +267,25 @@ def _describe(found: Comparison, resampling: pd.DataFrame, by: str) -> Result[pd
         "With blocks, the test asks whether these texts differ more than their own parts do. It "
         f"cannot tell a difference of {by} from one of subject.": "blocks" in kinds,
         f"Blocks have under {_LONG_BLOCK_WORDS:,} words in {listed(short)}. Neighbouring ones may "
-        "share a topic, which makes p-values too small.": len(short) > 0,
-        "Each row counted as independent. If several are from one text, the p-values are too "
-        "small: name the texts' column with --document-column.": "rows" in kinds,
+        "share a topic, which makes p-values too small.": len(short) > 0 and not by_text,
+        "Each row counted as independent of the others.": "rows" in kinds,
     }
+    verdict = (
+        f"There are too few texts to test whether terms differ by {by}."
+        if least >= _LEVEL
+        else f"{len(differing):,} of {counted(len(tested), 'term')} tested differ by {by} "
+        f"(p < {_LEVEL} after Benjamini-Hochberg correction)"
+        f"{f': {listed(differing)}' if len(differing) else ''}."
+    )
     return Result(
         command="compare",
         value=changes,
         summary=[
-            f"{len(differing):,} of {counted(len(tested), 'term')} tested differ by {by} "
-            f"(p < {_LEVEL} after Benjamini-Hochberg correction)"
-            f"{f': {listed(differing)}' if len(differing) else ''}.",
+            verdict,
             "Change is about 0 for the same use, and about 1 for two separate senses. It reflects "
             "topic and style as well as meaning, so read the lines.",
-            f"{counted(len(resampling), 'group')} were resampled {' and '.join(how)}.",
+            f"{counted(len(resampling), 'group')} were resampled {' and '.join(how)}"
+            + (f", over {texts}." if "documents" in kinds else "."),
         ],
         doubts=[doubt for doubt, applies in doubts.items() if applies],
         figures={

@@ -14,6 +14,7 @@ from scipy.sparse import csc_array, csr_array
 from scipy.special import stdtrit
 
 from spacy_distsem.core.coded import Positions, Vectors, offsets_of
+from spacy_distsem.stats.significance import smallest_p
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -45,26 +46,42 @@ def difference(
     vectors: Vectors,
     units: Positions,
     groups: Positions,
+    texts: Positions | None = None,
     *,
     permutations: int,
     random: np.random.Generator,
 ) -> Difference:
     """Compare two or more groups, numbered from 0, each with `FEWEST_UNITS` or more units.
 
-    Units with consecutive numbers are blocks that adjoin in a text.
+    Units with consecutive numbers are blocks that adjoin in a text. If `texts` are given, the test
+    shuffles those, and units serve only to measure a group with too few of them.
     """
+    if texts is not None:
+        enough = np.bincount(np.unique([groups, texts], axis=1)[0]) >= FEWEST_UNITS
+        units = np.where(enough[groups], texts, units)
+    means, weights, pairs = _unit_means(vectors, units, groups)
+    change, margin, from_others = _estimate(means, weights, pairs[:, 0])
+    if texts is not None and not enough.all():
+        means, weights, pairs = _unit_means(vectors, texts, groups)
+    adjoining = np.flatnonzero((np.diff(pairs[:, 1]) == 1) & (texts is None))
+    p_value = _permutation_test(
+        means * weights[:, None], weights, pairs[:, 0], adjoining, permutations, random
+    )
+    # With few units, luck in the shuffles must not beat what all possible ones would give.
+    p_value = max(p_value, smallest_p(np.bincount(pairs[:, 0]).tolist()))
+    return Difference(change, change - margin, change + margin, p_value, from_others)
+
+
+def _unit_means(
+    vectors: Vectors, units: Positions, groups: Positions
+) -> tuple[Floats, Floats, Positions]:
+    """Each unit's centred mean, its weight, and its group and number, in the order of those."""
     pairs, which = np.unique(np.column_stack([groups, units]), axis=0, return_inverse=True)
-    groups, sizes = pairs[:, 0], np.bincount(which)
+    sizes = np.bincount(which)
     members = csr_array((1 / sizes[which], (which, np.arange(len(which)))))
     # A unit with many uses says more than one with a single use, but far from in proportion.
     means, weights = members @ vectors.astype(np.float64), np.sqrt(sizes)
-    means -= weights @ means / weights.sum()
-    change, margin, from_others = _estimate(means, weights, groups)
-    adjoining = np.flatnonzero(np.diff(pairs[:, 1]) == 1)
-    p_value = _permutation_test(
-        means * weights[:, None], weights, groups, adjoining, permutations, random
-    )
-    return Difference(change, change - margin, change + margin, p_value, from_others)
+    return means - weights @ means / weights.sum(), weights, pairs
 
 
 def _estimate(means: Floats, weights: Floats, groups: Positions) -> tuple[float, float, Floats]:
@@ -131,7 +148,7 @@ def _permutation_test(
     squares = (weighted**2).sum(axis=1)
     columns = np.column_stack([weights, weights**2, squares, squares**2, weighted])
     shared = 2 * _excess_products(weighted, weights, adjoining)
-    count = int(groups.max()) + 1
+    count, alone = int(groups.max()) + 1, np.bincount(groups) == 1
 
     def statistic(labels: Positions) -> Floats:
         rows = labels + count * np.arange(len(labels))[:, None]
@@ -141,7 +158,9 @@ def _permutation_test(
         weight, squared_weight, own, own_squared = np.moveaxis(totals[..., :4], -1, 0)
         lengths = np.einsum("ijk,ijk->ij", totals[..., 4:], totals[..., 4:])
         # A product within a group counts this much, and one across groups counts -1.
-        inside = weight * (weights.sum() - weight) / (weight**2 - squared_weight)
+        inside = (
+            weight * (weights.sum() - weight) / np.where(alone, np.inf, weight**2 - squared_weight)
+        )
         distance = (inside * (lengths - own) + lengths).sum(axis=1)
         together = rows[:, adjoining] == rows[:, adjoining + 1]
         distance -= np.where(together, inside.ravel()[rows[:, adjoining]], -1) @ shared

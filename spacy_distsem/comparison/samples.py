@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from statistics import median_low
 
@@ -17,10 +17,12 @@ from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.reading import CorpusReader
 from spacy_distsem.corpus.terms import TermMatcher
-from spacy_distsem.tables.categories import read_categories
-from spacy_distsem.tables.cells import tidy, unify
+from spacy_distsem.stats.association import belongs_to
+from spacy_distsem.tables.categories import as_categories, read_categories
+from spacy_distsem.tables.cells import tidy
 from spacy_distsem.tables.concordance import Concordance
 from spacy_distsem.tables.table import Table
+from spacy_distsem.tables.texts import Texts
 from spacy_distsem.vectors.contexts import FOR_SENSES
 from spacy_distsem.word_senses.inventory import term_uses
 
@@ -29,7 +31,6 @@ _BLOCKS_IN_SHORTEST = 10
 _BLOCKS_IN_MEDIAN = 15
 _SHORTEST_BLOCK = 1500
 _CHARACTERS_PER_WORD = 6
-_DOCUMENT_COLUMNS = ("file", "document", "doc", "docname", "filename", "text id", "doc id")
 _LINE = ["left", "node", "right"]
 
 
@@ -43,6 +44,8 @@ class Sample:
         lengths: The length of each group's documents, in the unit of `position`.
         in_characters: Whether that unit is the character; else it is the row.
         ungrouped: How many rows or documents have no group.
+        in_order: Whether positions are known, and not just taken from the order of the rows.
+        notes: What was done to the groups' names.
     """
 
     uses: pd.DataFrame
@@ -50,6 +53,8 @@ class Sample:
     lengths: dict[tuple[str, str], int]
     in_characters: bool
     ungrouped: int
+    in_order: bool = True
+    notes: list[str] = field(default_factory=list)
 
     @property
     def rows(self) -> Concordance:
@@ -57,46 +62,38 @@ class Sample:
         return Concordance(*(self.uses[column].tolist() for column in _LINE))
 
 
-def document_column_of(table: Table, named: str | None, unit: Unit) -> str | None:
-    """The column that says which text each row is from, if there is one."""
-    found = named or table.find(*_DOCUMENT_COLUMNS)
-    if unit == "documents" and not found:
-        raise DistsemError(
-            f"{table.name} has no column of documents. Name it with --document-column."
-        )
-    return found
-
-
 def sample_table(
     table: Table,
     rows: Concordance,
     terms: Coded,
     by: str,
-    documents: str | None,
+    texts: Texts,
     *,
     most: int,
+    keep_na: bool,
     seed: int,
 ) -> Sample:
-    """From concordance lines. Without a `start` column, their order stands for their places."""
-    uses = pd.DataFrame({"term": terms.tolist(), "group": read_categories(table, [by])[0][0]})
-    uses["document"] = table.values(documents) if documents else ""
-    starts = table.values("start") if table.find("start") else [""]
-    in_characters = all(start.isdecimal() and len(start) < 16 for start in starts)
-    if in_characters:
-        uses["position"] = list(map(int, starts))
-    else:
-        # Each term's lines cover the whole text, whether the table is sorted by term or by place.
-        runs = uses.groupby(["term", "group", "document"])["term"]
-        longest = runs.transform("size").groupby([uses["group"], uses["document"]]).transform("max")
-        uses["position"] = runs.cumcount() * longest // runs.transform("size")
+    """From concordance lines."""
+    [groups], notes = read_categories(table, [by], keep_na=keep_na)
+    uses = pd.DataFrame({"term": terms.tolist(), "group": groups, "document": texts.names})
+    uses["position"] = texts.places or range(len(uses))
     uses = uses.assign(left=rows.left, node=rows.node, right=rows.right)
+    # Sorted, so that the order of the rows changes neither the sample nor the shuffles.
+    uses = uses.sort_values(["term", "group", "document", *_LINE, "position"], ignore_index=True)
+    if not texts.in_characters:
+        # Each term's lines cover the whole text, whether the table is sorted by term or by place.
+        runs = uses.groupby(["term", "group", "document"])["position"]
+        longest = runs.transform("size").groupby([uses["group"], uses["document"]]).transform("max")
+        ranks = runs.rank(method="first").astype(np.int64) - 1
+        uses["position"] = ranks * longest // runs.transform("size")
     uses["lot"] = np.random.default_rng(seed).random(len(uses))
     ungrouped = int((uses["group"] == "").sum())
     uses = uses[uses["group"] != ""]
     lengths = (uses.groupby(["group", "document"])["position"].max() + 1).to_dict()
     uses = uses[uses["term"] != ""]
     counts = Counter(zip(uses["term"], uses["group"], strict=True))
-    return Sample(_thin(uses, most), counts, lengths, in_characters, ungrouped)  # type: ignore[arg-type]
+    known = texts.in_characters, ungrouped, texts.places is not None, notes
+    return Sample(_thin(uses, most), counts, lengths, *known)  # type: ignore[arg-type]
 
 
 def sample_corpus(
@@ -105,6 +102,7 @@ def sample_corpus(
     by: str,
     *,
     most: int,
+    keep_na: bool,
     seed: int,
     processes: int | None,
 ) -> Sample:
@@ -128,14 +126,16 @@ def sample_corpus(
             f"The corpus has no values for {by!r}. {known} Give a table with the columns file and "
             f"{by} as --metadata, or compare --by file or --by folder."
         )
-    name = dict(zip(spellings, unify(tidy(spellings)), strict=True))
+    [groups], notes = as_categories([tidy(spellings)], by, keep_na=keep_na)
+    name = dict(zip(spellings, groups, strict=True))
     uses = pd.concat(kept, ignore_index=True)
     uses["group"] = uses["group"].map(name)
     totals: Counter[tuple[str, str]] = Counter()
     for (term, group), count in counts.items():
-        totals[term, name[group]] += count
-    lengths = {(name[group], document): n for (group, document), n in lengths.items() if group}
-    return Sample(_thin(uses, most), totals, lengths, True, spellings.count(""))
+        totals[term, name[group]] += count if name[group] else 0
+    lengths = {(name[group], each): n for (group, each), n in lengths.items() if name[group]}
+    uses = _thin(uses[uses["group"] != ""], most)
+    return Sample(uses, totals, lengths, True, groups.count(""), notes=notes)
 
 
 def _sample_batch(
@@ -187,6 +187,19 @@ def _thin(uses: pd.DataFrame, most: int) -> pd.DataFrame:
     return uses[uses.groupby(["term", "group"])["lot"].rank(method="first") <= most]
 
 
+def whole_texts(sample: Sample, unit: Unit) -> Positions | None:
+    """Each use's text, if texts are what the test shuffles.
+
+    They are not where groups share the same texts, as constructions do. Nor are they where each
+    group is one text that can be cut into blocks: then these very texts are what is compared.
+    """
+    texts, groups = (pd.factorize(sample.uses[name])[0] for name in ("document", "group"))
+    one_each = len(sample.lengths) == len({group for group, _ in sample.lengths})
+    if unit != "auto" or (one_each and sample.in_order) or not belongs_to(texts, groups):
+        return None
+    return texts
+
+
 def resampling_units(sample: Sample, unit: Unit) -> tuple[Positions, pd.DataFrame]:
     """Each use's unit, and for each group: documents, unit, units and block_words.
 
@@ -199,7 +212,8 @@ def resampling_units(sample: Sample, unit: Unit) -> tuple[Positions, pd.DataFram
     groups = documents.groupby("group")["length"].agg(documents="size", length="sum")
     groups["unit"] = unit
     if unit == "auto":
-        groups["unit"] = np.where(groups["documents"] < FEWEST_DOCUMENTS, "blocks", "documents")
+        parts = "blocks" if sample.in_order else "rows"
+        groups["unit"] = np.where(groups["documents"] < FEWEST_DOCUMENTS, parts, "documents")
     # All blocks are equally long, since only then can they stand in for each other.
     cut = groups["length"][groups["unit"] == "blocks"].tolist() or [0]
     shortest = _SHORTEST_BLOCK if sample.in_characters else 1
@@ -215,7 +229,7 @@ def resampling_units(sample: Sample, unit: Unit) -> tuple[Positions, pd.DataFram
     groups["block_words"] = words.round(-1).where(
         (groups["unit"] == "blocks") & sample.in_characters
     )
-    if unit == "rows":
-        groups["units"] = uses.groupby("group").size()
-        units = pd.Series(2 * np.arange(len(uses)))
+    by_row = groups["unit"] == "rows"
+    groups["units"] = groups["units"].mask(by_row, uses.groupby("group").size())
+    units = units.mask(placed["group"].map(by_row), 2 * placed.index.to_series())
     return units.to_numpy(np.int64), groups.drop(columns="length").reset_index()

@@ -39,6 +39,7 @@ class Comparison:
 def compare_terms(
     sample: Sample,
     units: Positions,
+    texts: Positions | None,
     terms: list[str],
     space: Space,
     *,
@@ -72,6 +73,7 @@ def compare_terms(
                 vectors[kept] / np.float32(reader.sense_distance**0.5),
                 units[rows[kept]],
                 np.repeat(np.arange(len(tested)), [len(own_rows[group]) for group in tested]),
+                None if texts is None else texts[rows[kept]],
                 permutations=permutations,
                 random=term_random(term, seed),
             )

@@ -7,7 +7,6 @@ import pytest
 from scipy.stats import chi2_contingency
 
 from spacy_distsem import DistsemError, analyze
-from spacy_distsem.commands.analyze_findings import _holm
 
 WORDS = {
     "colour": "red green blue yellow purple pink brown grey orange white black violet",
@@ -104,10 +103,6 @@ def test_the_options_that_annotate_needed_are_remembered(distsem, table):
     result = analyze("tagged.csv")
     assert set(result.tables["residuals"]["value"]) == {"вполне", "rather"}
     assert len(result.tables["map"]) == 36
-
-
-def test_holm_matches_r():
-    assert _holm(np.array([0.03, 0.01, 0.04])) == pytest.approx([0.06, 0.03, 0.06])
 
 
 @pytest.mark.parametrize(

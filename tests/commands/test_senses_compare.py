@@ -140,6 +140,7 @@ def test_a_tables_unit_follows_its_documents(authors, files, unit):
     table = authors.assign(lemma=authors["node"])
     if files:
         table["file"] = table["author"] + (table.index % files).astype(str)
+        table["from"] = table.index
     table.loc[0, "author"], table.loc[1, "author"] = "", "ANN "
     result = compare(table, by="author", terms=["bank"])
     assert result.tables["resampling"][["group", "unit"]].to_numpy().tolist() == [

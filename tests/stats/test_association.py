@@ -2,7 +2,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from scipy.stats import chi2_contingency
+from scipy.stats import chi2_contingency, fisher_exact
 
 from spacy_distsem.stats.association import association_test
 from spacy_distsem.stats.correspondence import correspondence_analysis
@@ -74,3 +74,56 @@ def test_correspondence_analysis_of_the_smoking_data():
 
 def test_an_independent_table_has_no_dimension():
     assert correspondence_analysis(np.outer([1, 2, 3], [4, 5])).rows.shape == (3, 0)
+
+
+def hits_in_texts(random, types, count):
+    """Words, classes and texts of very unequal lengths, each of which favours some classes."""
+    texts = np.repeat(np.arange(count), 3 + random.lognormal(2.5, 1, count).astype(int))
+    classes = (random.normal(size=(count, 3))[texts] + random.gumbel(size=(len(texts), 3))).argmax(
+        1
+    )
+    words = 3 * np.minimum(random.zipf(1.3, len(texts)), types) + classes if types else 0 * texts
+    return np.unique(words, return_inverse=True)[1], classes, texts
+
+
+@pytest.mark.parametrize("types", [0, 40])
+@pytest.mark.parametrize("strays", [0, 0.03, 0.5])
+def test_subjects_of_texts_do_not_pass_for_effects_of_their_genre(types, strays):
+    random, found = np.random.default_rng(2), []
+    for seed in range(150):
+        words, classes, texts = hits_in_texts(random, types, 16)
+        genres = random.permutation(np.arange(16) % 2)[texts]
+        genres ^= random.random(len(texts)) < strays * (texts % 2)
+        test = association_test(words, classes, genres, texts, permutations=99, seed=seed)
+        found.append((test.p_rows <= 0.05, test.p_value <= 0.05, test.cell_p.min() <= 0.05))
+    pearson, ours, any_cell = np.mean(found, axis=0)
+    assert pearson > 0.3 and 0 < ours < 0.1 and any_cell < 0.1
+
+
+@pytest.mark.parametrize("types", [0, 40])
+def test_an_effect_within_texts_is_found_in_few_or_many(types):
+    random = np.random.default_rng(3)
+    words, classes, texts = hits_in_texts(random, types, 30)
+    groups = (random.random(len(texts)) < 0.2 + 0.3 * classes).astype(int)
+    for count in 3, 30:
+        test = association_test(words, classes, groups, texts % count)
+        assert test.p_value < 0.01 and test.these_texts == (count == 3)
+
+
+def test_p_value_matches_enumerating_every_deal_of_texts():
+    senses = np.array([[9, 1], [7, 3], [4, 6], [6, 4], [2, 8], [3, 7], [5, 5]])
+    texts, classes = np.repeat(np.indices(senses.shape).reshape(2, -1), senses.ravel(), axis=1)
+    genres = np.array([0, 0, 0, 1, 1, 1, 1])
+    test = association_test(0 * texts, classes, genres[texts], texts, permutations=20_000)
+
+    def chi2(deal):
+        return chi2_contingency(np.eye(2)[list(deal)].T @ senses, correction=False).statistic
+
+    exact = np.mean([chi2(each) >= chi2(genres) - 1e-9 for each in set(permutations(genres))])
+    assert (test.p_value, test.least_p) == pytest.approx((exact, 1 / 35), abs=0.008)
+
+
+def test_one_word_in_texts_of_one_row_gets_fishers_test():
+    classes, groups = np.repeat([[0, 0, 1, 1], [0, 1, 0, 1]], [8, 2, 3, 7], axis=1)
+    test = association_test(0 * classes, classes, groups, np.arange(20), permutations=20_000)
+    assert test.p_value == pytest.approx(fisher_exact([[8, 2], [3, 7]]).pvalue, abs=0.006)

@@ -20,6 +20,13 @@ MapSpaceOption = Annotated[
 KeepNaOption = Annotated[
     bool, Option("--keep-na", help="Count NA and the like as a value, not as missing.")
 ]
+DocumentColumnOption = Annotated[
+    str | None,
+    Option(
+        help="The column that says which text a row is from.",
+        show_default="file, or a concordancer's own",
+    ),
+]
 
 
 def analyze(
@@ -36,6 +43,7 @@ def analyze(
     class_column: Annotated[
         str | None, Option(help="The column of classes.", show_default="distsem_class")
     ] = None,
+    document_column: DocumentColumnOption = None,
     by: MapByOption = None,
     space: MapSpaceOption = None,
     format: Annotated[
@@ -55,7 +63,7 @@ def analyze(
 ) -> None:
     """Map a tagged table, and test its classes against other columns.
 
-    The test allows for the same word recurring in many rows.
+    The test allows for many rows having the same word, or coming from the same text.
 
     Example: `distsem analyze tagged.xlsx -o analysis --against construction --format pdf`
     """
@@ -66,6 +74,7 @@ def analyze(
         output=output,
         against=against or (),
         class_column=class_column,
+        document_column=document_column,
         by=by,
         space=space,
         format=cast("list[FigureFormat]", format or [FIGURE_FORMAT]),

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from spacy_distsem.cli import options
+from spacy_distsem.cli.commands.analyze import DocumentColumnOption, KeepNaOption
 from spacy_distsem.cli.commands.senses import GroupColumnOption
 from spacy_distsem.cli.printing import show
 from spacy_distsem.core.defaults import COMPARED_WORDS, MAX_USES, SEED, SPACE, UNIT, Unit
@@ -26,14 +27,12 @@ def compare(
         ),
     ] = None,
     group_column: GroupColumnOption = None,
-    document_column: Annotated[
-        str | None,
-        Option(help="The column that says which text a row is from.", show_default="file"),
-    ] = None,
+    document_column: DocumentColumnOption = None,
     unit: Annotated[
-        Unit, Option(help="What to resample. `auto` takes blocks where a group has few documents.")
+        Unit, Option(help="What to resample. `auto` takes documents, unless each group is one.")
     ] = UNIT,
     max_uses: Annotated[int, Option(help="Sample so many uses of a term in a group.")] = MAX_USES,
+    keep_na: KeepNaOption = False,
     space: options.SpaceOption = SPACE,
     encoder: options.EncoderOption = None,
     seed: options.SeedOption = SEED,
@@ -65,6 +64,7 @@ def compare(
         document_column=document_column,
         unit=unit,
         max_uses=max_uses,
+        keep_na=keep_na,
         space=space,
         encoder=encoder,
         seed=seed,
