@@ -93,9 +93,9 @@ def describe(finding: Finding, p_holm: float) -> tuple[str, list[str]]:
         units += f" in {counted(finding.texts, 'text')}"
     if finding.texts and test.least_p > SIGNIFICANT:
         return f"There are too few texts to test {column} ({units}).", [
-            f"The values of {column} belong to texts, and so few texts could not give a p below "
-            f"{test.least_p:.2g} however much they differed. The figures describe these texts "
-            "alone. Add texts, so that each value has several."
+            f"The values of {column} belong to texts, and with so few texts for each, p could not "
+            f"fall below {test.least_p:.2f} however much they differed. The figures describe these "
+            "texts alone. Add texts, or join some values."
         ]
     figures = (
         f"(p = {test.p_value:.2g} over {units}; Cramér's V {test.adjusted_v:.2f}, against "
@@ -122,7 +122,7 @@ def describe(finding: Finding, p_holm: float) -> tuple[str, list[str]]:
             doubts.append(
                 f"Allowing for the number of columns tested, {column} has p = {p_holm:.2g}."
             )
-    if finding.texts and test.these_texts and finding.texts < len(finding.classes):
+    if finding.texts and test.these_texts:
         doubts.append(
             f"The test of {column} compares rows within {counted(finding.texts, 'text')}, which is "
             "too few to show that its result holds for other texts."

@@ -255,11 +255,11 @@ def _describe(
     short = resampling["group"][resampling["block_words"] < _LONG_BLOCK_WORDS]
     small = resampling["group"][~(resampling["units"] >= FEWEST_UNITS)]
     doubts = {
-        f"{texts} in these groups could not give a p below {least:.2g} however much they differed. "
-        "Add texts. To ask only whether these very texts differ, give --unit blocks; a table's "
-        "rows must then be in the order of the text.": least >= _LEVEL,
-        f"With under {FEWEST_UNITS} texts, change and its interval describe these texts alone: "
-        f"{listed(parts)}.": by_text and len(parts) > 0,
+        f"With {texts} in these groups, p could not fall below {least:.2f} however much they "
+        "differed. Add texts. To ask only whether these very texts differ, give --unit blocks; a "
+        "table's rows must then be in the order of the text.": least >= _LEVEL,
+        f"These groups have under {FEWEST_UNITS} texts, so change and its interval describe those "
+        f"texts alone: {listed(parts)}.": by_text and len(parts) > 0,
         f"These groups have too little text to take part: {listed(small)}.": len(small) > 0,
         f"These never occur: {listed(absent, 30)}.": len(absent) > 0,
         f"These could not be tested, since that takes two groups with uses in {FEWEST_UNITS} or "

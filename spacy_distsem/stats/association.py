@@ -97,9 +97,7 @@ def association_test(
     seed: int = SEED,
 ) -> Association:
     """Test one row for each entry. Each array's codes run from 0 without gaps."""
-    if texts is None or texts.max() + 1 == len(texts):
-        # Where no two rows share a text, texts add nothing to rows.
-        texts = np.zeros_like(words)
+    texts = np.zeros_like(words) if texts is None else texts
     counts = cross_table(classes, groups).toarray()
     word_sizes, text_sizes = np.bincount(words), np.bincount(texts)
     recurrence = _intraclass_correlation(cross_table(words, groups))
