@@ -2,7 +2,7 @@
 
 import inspect
 from pathlib import Path
-from typing import Literal, get_args, get_origin
+from typing import Literal, get_args, get_origin, get_type_hints
 
 from typer.main import get_command
 
@@ -24,13 +24,14 @@ def commands(group, words=("distsem",)):
             yield " ".join((*words, name)), command
 
 
-def row(parameter):
+def row(command, parameter):
     if parameter.param_type_name == "argument":
         name = parameter.metavar or parameter.name.upper()
     else:
         name = ", ".join(parameter.opts + parameter.secondary_opts)
-        annotation = parameter.type_descriptor.annotation
-        choices = get_args(annotation) if get_origin(annotation) is Literal else ()
+        annotation = get_type_hints(command.callback)[parameter.name]
+        kinds = (annotation, *get_args(annotation))
+        choices = [value for k in kinds if get_origin(k) is Literal for value in get_args(k)]
         name += f" {'|'.join(map(str, choices))}" if choices else ""
     default = parameter.show_default if isinstance(parameter.show_default, str) else None
     if default is None and parameter.default is not None and parameter.default is not False:
@@ -41,7 +42,10 @@ def row(parameter):
 
 
 def reference():
-    tables = {name: list(map(row, command.params)) for name, command in commands(get_command(app))}
+    tables = {
+        name: [row(command, each) for each in command.params]
+        for name, command in commands(get_command(app))
+    }
     every_row = [each for rows in tables.values() for each in rows]
     shared = [each for each in dict.fromkeys(every_row) if every_row.count(each) >= 4]
     shared = [each for each in shared if each.startswith("| `--")]

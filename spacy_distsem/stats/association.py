@@ -116,7 +116,7 @@ def association_test(
     of_texts = belongs_to(texts, groups)
     bands = _size_bands(text_sizes, most=1 if of_texts else 8, least=4)
     by_text = _Units(texts, groups, classes, bands)
-    texts_per_group = np.bincount(cross_table(texts, groups).argmax(axis=1))
+    texts_per_group = np.bincount(cross_table(texts, groups).argmax(axis=1).ravel())
     nulls = _null_distributions(by_word, by_text, weights, permutations, seed)
     chi2, row_residuals = _pearson(counts.astype(float))
     df, smaller = (counts.shape[0] - 1) * (counts.shape[1] - 1), min(counts.shape) - 1
