@@ -6,7 +6,7 @@ from typing import Literal, get_args, get_origin, get_type_hints
 
 from typer.main import get_command
 
-from spacy_distsem.cli.app import app
+from spacy_distsem.cli.app import build_app
 
 TARGET = Path(__file__).parent.parent / "docs" / "commands.md"
 OPENING = """# Commands
@@ -44,14 +44,14 @@ def row(command, parameter):
 def reference():
     tables = {
         name: [row(command, each) for each in command.params]
-        for name, command in commands(get_command(app))
+        for name, command in commands(get_command(build_app()))
     }
     every_row = [each for rows in tables.values() for each in rows]
     shared = [each for each in dict.fromkeys(every_row) if every_row.count(each) >= 4]
     shared = [each for each in shared if each.startswith("| `--")]
     heading = ["| Option | Meaning | Default |", "|---|---|---|"]
     lines = [OPENING, "## Shared options", "", *heading, *shared]
-    for name, command in commands(get_command(app)):
+    for name, command in commands(get_command(build_app())):
         paragraphs = inspect.cleandoc(command.help).split("\n\n")
         lines += ["", f"## {name}", ""]
         lines += [f"{' '.join(paragraph.split())}\n" for paragraph in paragraphs]

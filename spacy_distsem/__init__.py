@@ -7,35 +7,13 @@ everything is loaded on first use.
 from importlib import import_module
 from typing import Any
 
-_FUNCTIONS = [
-    "analyze",
-    "annotate",
-    "characterize",
-    "check",
-    "cluster",
-    "compare",
-    "display",
-    "evaluate_agreement",
-    "evaluate_analogy",
-    "evaluate_chimeras",
-    "evaluate_definitions",
-    "evaluate_network",
-    "evaluate_similarity",
-    "export",
-    "extract",
-    "learn",
-    "neighbors",
-    "phrases",
-    "report",
-    "senses",
-    "teach",
-    "train",
-    "tune",
-]
+from spacy_distsem.commands import NAMES
+
+_FUNCTIONS = [name.replace(" ", "_") for name in NAMES] + ["display"]
 _MODULES = {name: f"commands.{name}" for name in _FUNCTIONS} | {
     "DistsemError": "core.errors",
     "Document": "corpus.document",
-    "Result": "commands.result",
+    "Result": "commands.command",
     "Space": "vectors.space",
     "load_classes": "classes.loading",
     "load_space": "vectors.loading",

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-from spacy_distsem.cli.app import app, name_encoder
+from spacy_distsem.cli.app import build_app, name_encoder
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -53,7 +53,7 @@ def test_other_command_lines_are_well_formed(page):
     in_help = re.findall(r"Example: `(distsem [^`]+)`", page.read_text("utf-8"))
     for program, *arguments in [*shell_lines(page), *map(shlex.split, in_help)]:
         if program == "distsem":
-            command = get_command(app)
+            command = get_command(build_app())
             while hasattr(command, "commands"):
                 command = command.commands[arguments.pop(0)]
             assert command.make_context(command.name, name_encoder(arguments)).params

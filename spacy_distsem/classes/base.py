@@ -8,12 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spacy_distsem.core.coded import Coded
-from spacy_distsem.core.storage import Bundle, atomic_folder
+from spacy_distsem.core.outputs import atomic_folder
+from spacy_distsem.core.storage import Bundle
 from spacy_distsem.corpus.uses import Uses
 from spacy_distsem.language.language import Language, language_for
 from spacy_distsem.vectors.space import Space
 
 KIND = "classes"
+# Evidence that other code acts on.
+YOUR_LABEL, YOUR_CORRECTION = "your label", "your correction"
+NEW_WORD, FAR_WORD = "new word, nearest class", "new word, far from every class"
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +95,10 @@ class Classes(ABC):
 
     def save(self, path: str | Path) -> None:
         """Write the folder that `--classes` and the component's `from_disk` read."""
+        Bundle(KIND).require_room(path)
         with atomic_folder(path) as folder:
             self.write(folder)
 
     def write(self, folder: Path) -> None:
-        """Write the tagger's files into an open `storage.atomic_folder`."""
+        """Write the tagger's files into an open `atomic_folder`."""
         self.to_bundle().write(folder)

@@ -2,24 +2,16 @@
 
 import io
 import sys
-from importlib import import_module
+from collections.abc import Collection
 from pathlib import Path
 
 import typer
 
 from spacy_distsem.cli import project
+from spacy_distsem.cli.callbacks import callback_for, refuse_repeats
+from spacy_distsem.commands import CONTENTS, NAMES
 from spacy_distsem.core.defaults import ENCODER
 from spacy_distsem.core.errors import DistsemError
-
-_COMMANDS = {
-    "Datasets": "extract annotate cluster teach analyze",
-    "Senses, expressions and change": "senses phrases compare",
-    "Vectors": "train neighbors check export",
-    "Technical terms": "characterize tune learn",
-    "Results": "report",
-    "Evaluations": "evaluate_network evaluate_similarity evaluate_analogy evaluate_definitions "
-    "evaluate_chimeras evaluate_agreement",
-}
 
 
 def _group(description: str) -> typer.Typer:
@@ -33,27 +25,31 @@ def _group(description: str) -> typer.Typer:
     )
 
 
-app = _group(
-    "Semantic classes, senses and term vectors for corpus linguists.\n\n"
-    "Example: `distsem annotate hits.xlsx -o tagged.xlsx`"
-)
-_evaluate = _group(
-    "Score vectors or labels against human judgements.\n\n"
-    "Example: `distsem evaluate network terms_space --network network.csv`"
-)
-app.add_typer(_evaluate, name="evaluate", rich_help_panel="Results")
-_project = _group(
-    "Start a project for `spacy project run`.\n\nExample: `distsem project new my_study`"
-)
-app.add_typer(_project, name="project", rich_help_panel="Results")
-for _step in (project.new, project.sample, project.settings):
-    _project.command()(_step)
-
-for _panel, _names in _COMMANDS.items():
-    for _name in _names.split():
-        _function = getattr(import_module(f"spacy_distsem.cli.commands.{_name}"), _name)
-        _parent = _evaluate if _name.startswith("evaluate_") else app
-        _parent.command(_name.removeprefix("evaluate_"), rich_help_panel=_panel)(_function)
+def build_app(wanted: Collection[str] = NAMES) -> typer.Typer:
+    """The program. Only the `wanted` commands are imported; the others are just listed."""
+    app = _group(
+        "Semantic classes, senses and term vectors for corpus linguists.\n\n"
+        "Example: `distsem annotate hits.xlsx -o tagged.xlsx`"
+    )
+    evaluate = _group(
+        "Score vectors or labels against human judgements.\n\n"
+        "Example: `distsem evaluate network terms_space --network network.csv`"
+    )
+    steps = _group(
+        "Start a project for `spacy project run`.\n\nExample: `distsem project new my_study`"
+    )
+    app.add_typer(evaluate, name="evaluate", rich_help_panel="Results")
+    app.add_typer(steps, name="project", rich_help_panel="Results")
+    for step in project.STEPS:
+        steps.command()(step)
+    for panel, commands in CONTENTS.items():
+        for name, summary in commands.items():
+            *group, word = name.split()
+            add = (evaluate if group else app).command(
+                word, short_help=summary, rich_help_panel=panel
+            )
+            add(callback_for(name) if name in wanted else lambda: None)
+    return app
 
 
 def name_encoder(arguments: list[str]) -> list[str]:
@@ -74,8 +70,12 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
+        arguments = name_encoder(sys.argv[1:] if arguments is None else arguments)
+        wanted = [name for name in NAMES if arguments[: len(name.split())] == name.split()]
+        for name in wanted:
+            refuse_repeats(name, arguments)
         with showing_progress():
-            app(name_encoder(sys.argv[1:] if arguments is None else arguments), prog_name="distsem")
+            build_app(wanted)(arguments, prog_name="distsem")
     except DistsemError as error:
         message = str(error)
     except OSError as error:

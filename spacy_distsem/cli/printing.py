@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -13,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from spacy_distsem.core import progress
+from spacy_distsem.core.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,20 +25,29 @@ _MOST_ROWS = 30
 _SECONDS_BETWEEN_LINES = 10
 
 
-def show(result: "Record", *, as_json: bool) -> None:
-    """Print a command's result for people, or as JSON."""
+def show(result: "Record", *, as_json: bool, brief: bool) -> None:
+    """Print a command's result for people, the answer first; or as JSON."""
     if as_json:
         typer.echo(result.to_json())
         return
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 200
+    say = partial(console.print, soft_wrap=True)
+    if brief:
+        doubts = f" ({counted(len(result.doubts), 'doubt')})" * bool(result.doubts)
+        written = f" Wrote {result.outputs[0]}{doubts}." if result.outputs else doubts
+        say("\n".join(result.answers) + written)
+        return
+    for line in result.answers:
+        say(line, style="bold")
     for name in result.shown:
         if len(table := result.for_readers(name)):
+            console.line()
             console.print(_table(name, table))
-    lines = [*result.summary, *(f"Doubt: {doubt}" for doubt in result.doubts)]
-    for line in [*lines, *(f"Wrote {output}" for output in result.outputs)]:
-        console.print(line, soft_wrap=True)
+    doubts_and_advice = [*(f"Doubt: {doubt}" for doubt in result.doubts), *result.advice]
+    for line in [*result.details, *doubts_and_advice, *(f"Wrote {o}" for o in result.outputs)]:
+        say(line)
 
 
 def _table(name: str, frame: "pd.DataFrame") -> Table:

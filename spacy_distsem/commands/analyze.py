@@ -2,14 +2,20 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import get_args
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
-from spacy_distsem.commands.analyze_findings import Finding, describe, finding_tables
-from spacy_distsem.commands.inputs import check_output, input_hashes, name_of
-from spacy_distsem.commands.result import Result
+from spacy_distsem.commands import options
+from spacy_distsem.commands.analyze_findings import Finding, describe, finding_tables, outcome
+from spacy_distsem.commands.command import Command, Result
+from spacy_distsem.commands.run import (
+    TABLE,
+    Run,
+    described,
+    name_of,
+)
 from spacy_distsem.commands.tagged_tables import TaggedTable, map_table, open_tagged
 from spacy_distsem.core.coded import Coded, Positions
 from spacy_distsem.core.defaults import (
@@ -19,15 +25,17 @@ from spacy_distsem.core.defaults import (
     MOST_CATEGORIES,
     PERMUTATIONS,
     SEED,
-    By,
     FigureFormat,
 )
-from spacy_distsem.core.errors import DistsemError, require_at_least, require_choice
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.options import Option
+from spacy_distsem.core.outputs import atomic_folder
 from spacy_distsem.core.progress import track
-from spacy_distsem.core.storage import MANIFEST, RECORD_NAME, atomic_folder
+from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.layers import words_of
 from spacy_distsem.reporting.analysis_figures import association_figures, map_figures
+from spacy_distsem.reporting.methods import mapped_by
 from spacy_distsem.stats.association import association_test, cross_table
 from spacy_distsem.tables import names
 from spacy_distsem.tables.categories import (
@@ -37,10 +45,8 @@ from spacy_distsem.tables.categories import (
     copied_labels,
     read_categories,
 )
-from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.tables.texts import NO_TEXTS, Texts, read_texts
 from spacy_distsem.tables.writing import write_frame
-from spacy_distsem.vectors.loading import SpaceSource
 from spacy_distsem.vectors.projection import PointMap
 
 _MOST_PERMUTATIONS = 100_000
@@ -48,39 +54,73 @@ _USUAL = ("construction", "label")
 _MOST_CHOSEN, _MOST_CHOSEN_VALUES = 4, 20
 
 
-def analyze(
-    table: TableSource,
-    *,
-    output: str | Path | None = None,
-    against: str | Sequence[str] = (),
-    class_column: str | None = None,
-    document_column: str | None = None,
-    by: By | None = None,
-    space: SpaceSource | None = None,
-    format: FigureFormat | Sequence[FigureFormat] = FIGURE_FORMAT,
-    permutations: int = PERMUTATIONS,
-    keep_na: bool = False,
-    seed: int = SEED,
-    lang: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    word_column: str | None = None,
-    left_column: str | None = None,
-    right_column: str | None = None,
-) -> Result[pd.DataFrame]:
-    """Draw the t-SNE map, and test and plot the classes against other columns.
+def _methods(record: Record) -> str:
+    settings, tests = record.settings, record.tables["tests"].to_dict("records")
+    text = []
+    if "map" in record.tables:
+        text.append(f"{settings['by'].capitalize()}s were {mapped_by(len(record.tables['map']))}.")
+    if tests:
+        text.append(
+            f"The classes were related to {', '.join(test['column'] for test in tests)} by "
+            "correspondence analysis (Greenacre 2017) and by a χ² test with "
+            f"{settings['permutations']:,} permutations. To allow for recurring words and texts, "
+            "rows were weighted by the "
+            "inverse of their design effect (Kish 1965), and whole words and whole texts were "
+            "permuted. Cells were judged against the largest residual of each permutation "
+            "(Westfall and Young 1993)."
+        )
+    return " ".join([*text, *map(outcome, tests)])
 
-    Args:
-        table: A file or data frame with a column of classes, as `annotate` writes.
-        output: The folder for the figures and tables.
-        against: Columns such as a construction, a genre or manual classes. By default
-            `construction` and `label`, or else the first columns that hold a few categories.
-        class_column: By default distsem_class, distsem_sense, label or class.
-        document_column: The column that says which text a row is from. Those of concordancers
-            are found without it.
-        by: Map each word or each use. By default words, unless there are under 30.
-        space: For the map. By default the space that tagged the table, or "en".
-        keep_na: Count `NA` and the like as a value rather than as missing.
+
+@Command(
+    title="Analysis",
+    methods=_methods,
+    charts=association_figures,
+    notes={
+        "tests": "p_value and adjusted_v allow for recurring words and texts. chi2, p_rows and "
+        "cramers_v are the ordinary figures, which take every row as independent."
+    },
+    reads=TABLE,
+)
+def analyze(
+    run: Run,
+    table: options.Table,
+    *,
+    output: Annotated[
+        options.Place, options.output("The folder for figures and tables.", "folder")
+    ] = None,
+    against: Annotated[
+        str | Sequence[str],
+        Option(
+            "Relate the classes to this column, and colour a map by it. May be repeated.",
+            "COLUMN",
+            shown="construction and label, or columns with a few categories",
+            typed=list[str],
+        ),
+    ] = (),
+    class_column: Annotated[
+        str | None, Option("The column of classes.", shown="distsem_class, distsem_sense or label")
+    ] = None,
+    document_column: options.DocumentColumn = None,
+    by: options.MapBy = None,
+    space: options.MapSpace = None,
+    format: Annotated[
+        FigureFormat | Sequence[FigureFormat],
+        Option(
+            "The figures' format. May be repeated.", "svg|pdf|png", typed=list[str], setting=False
+        ),
+    ] = FIGURE_FORMAT,
+    permutations: Annotated[
+        int, Option("Shuffles in each test.", least=99, most=_MOST_PERMUTATIONS)
+    ] = PERMUTATIONS,
+    keep_na: options.KeepNa = False,
+    seed: options.Seed = SEED,
+) -> Result[pd.DataFrame]:
+    """Map a tagged table, and test its classes against other columns.
+
+    The test allows for the same word, and the same text, recurring in many rows.
+
+    Example: `distsem analyze tagged.xlsx -o analysis --against construction --format pdf`
 
     Returns:
         `value` is the table `tests`. The figures repeat its first row. The tables are:
@@ -94,28 +134,12 @@ def analyze(
         - `map_values`: column, point, value, count
     """
     formats = [format] if isinstance(format, str) else list(format)
-    for each in formats:
-        require_choice("format", each, get_args(FigureFormat))
-    require_choice("by", by or "word", get_args(By))
-    require_at_least(99, permutations=permutations)
-    if permutations > _MOST_PERMUTATIONS:
-        raise DistsemError(
-            f"permutations is {permutations:,}; the limit is {_MOST_PERMUTATIONS:,}."
-        )
-    check_output(output, table, space, folder=True)
-    _spare_other_results(output)
     asked = [against] if isinstance(against, str) else list(against)
-    options = {"word_column": word_column, "left_column": left_column, "right_column": right_column}
-    tagged = open_tagged(
-        table,
-        options | {"encoding": encoding, "sheet": sheet},
-        expect=(class_column, document_column, *asked),
-    )
-    texts = read_texts(
-        tagged.table, document_column, taken=[class_column, *tagged.options.values()]
-    )
+    tagged = open_tagged(run, table, expect=(class_column, document_column, *asked))
+    run.reading = tagged.reading
+    texts = read_texts(tagged.table, document_column, taken=[class_column, *tagged.reading.columns])
     class_column, columns = _choose_columns(tagged, class_column, asked, texts.column)
-    result = Result(command="analyze", value=pd.DataFrame(), shown=["tests"])
+    result = Result(value=pd.DataFrame(), shown=["tests"])
     cells = {}
     for column in [class_column, *columns]:
         [values], notes = read_categories(tagged.table, [column], keep_na=keep_na)
@@ -131,39 +155,32 @@ def analyze(
             f"Each row counts once, whatever {counts!r} says. If a row stands for several hits, "
             "analyse a table with a row for each."
         )
-    points, source, why = map_table(tagged, tagged.rows, space, by=by, lang=lang, seed=seed)
+    points, source, why = map_table(tagged, tagged.rows, space, class_column, by=by, seed=seed)
     _add_tests(result, tagged, cells, texts, permutations, seed)
     if not asked and columns:
-        result.summary.append(f"Looked at {listed(columns)}; --against chooses the columns.")
+        result.advice.append(f"Looked at {listed(columns)}; --against chooses the columns.")
     elif not columns:
-        result.summary.append("No column of categories was found to test; --against names one.")
+        result.advice.append("No column of categories was found to test; --against names one.")
     if points is None:
         result.doubts.append(why)
     else:
         _add_map(result, points, cells)
+    run.reads(source, aid=True)
+    result.question = (
+        f"Does {class_column} go with {listed(columns) or 'another column'} in {described(table)}?"
+    )
+    result.answers = result.answers or ["No column could be tested."]
     result.settings = {
-        "table": name_of(table),
         "class_column": class_column,
         "against": columns,
         "document_column": texts.column,
         "by": points and points.by,
         "space": name_of(source),
-        "lang": lang,
-        "permutations": permutations,
-        "keep_na": keep_na,
-        "seed": seed,
-        **tagged.options,
+        "encoder": tagged.record and tagged.record.settings.get("encoder"),
     }
-    result.inputs = input_hashes(table, source)
     if output is not None:
         _write(result, Path(output), formats)
-    return result.keep_with(output)
-
-
-def _spare_other_results(output: str | Path | None) -> None:
-    """Classes and spaces are folders of ours too, and an analysis would replace them."""
-    if output is not None and (Path(output) / MANIFEST).exists():
-        raise DistsemError(f"{output} holds saved classes or vectors. Choose another folder.")
+    return result
 
 
 def _choose_columns(
@@ -183,7 +200,7 @@ def _choose_columns(
         raise DistsemError(f"{class_column!r} holds the classes. Give --against another column.")
     if columns:
         return class_column, columns
-    roles = {*map(names.fold, names.KNOWN), *map(names.fold, map(str, tagged.options.values()))}
+    roles = {*map(names.fold, names.KNOWN), *map(names.fold, map(str, tagged.reading.columns))}
     suitable = []
     for column in dict.fromkeys(table.columns):
         if (
@@ -213,7 +230,10 @@ def _add_tests(
     seed: int,
 ) -> None:
     (class_column, classes), *others = cells.items()
-    words, sources = _ranks(words_of(tagged.rows, LANG)), _ranks(Coded.of(texts.names))
+    words, sources = (
+        _ranks(words_of(tagged.rows, tagged.reading.lang or LANG)),
+        _ranks(Coded.of(texts.names)),
+    )
     findings = []
     for column, values in track(others, "Testing"):
         filled = classes.apply(bool, bool) & values.apply(bool, bool)
@@ -246,10 +266,10 @@ def _add_tests(
     result.figures = dict(*result.value.head(1).to_dict("records"))
     for finding, p_holm in zip(findings, result.value["p_holm"], strict=True):
         sentence, doubts = describe(finding, p_holm)
-        result.summary.append(sentence)
+        result.answers.append(sentence)
         result.doubts += doubts
     if findings and texts.column:
-        result.summary.append(f"The column {texts.column!r} says which text each row is from.")
+        result.details.append(f"The column {texts.column!r} says which text each row is from.")
         result.doubts += texts.doubts
     elif findings:
         result.doubts.append(NO_TEXTS)
@@ -277,7 +297,7 @@ def _add_map(result: Result[pd.DataFrame], found: PointMap, cells: dict[str, Cod
             f" It leaves out {counted(left_out, 'row')}, unknown to the space or beyond its "
             f"{MAPPED_POINTS:,} points."
         )
-    result.summary.append(sentence)
+    result.details.append(sentence)
 
 
 def _write(result: Result[pd.DataFrame], output: Path, formats: list[FigureFormat]) -> None:
@@ -290,4 +310,3 @@ def _write(result: Result[pd.DataFrame], output: Path, formats: list[FigureForma
             taken.add(name)
             for suffix in formats:
                 figure.save(folder / f"{name}.{suffix}")
-        result.save(folder / RECORD_NAME)

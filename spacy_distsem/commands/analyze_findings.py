@@ -1,6 +1,8 @@
 """One column's test and correspondence analysis, as tables and in words."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -143,3 +145,15 @@ def describe(finding: Finding, p_holm: float) -> tuple[str, list[str]]:
     if cited and (test.expected.min() < 1 or (test.expected < 5).mean() > 0.2):
         doubts.append(f"Some classes or values of {column} are too rare for p_rows to be trusted.")
     return sentence, doubts
+
+
+def outcome(test: Mapping[Any, Any]) -> str:
+    """A row of the table `tests`, as a paper would report it."""
+    units = [counted(test["rows"], "row"), counted(test["words"], "word")]
+    units += [counted(int(test["texts"]), "text")] if pd.notna(test.get("texts")) else []
+    if pd.isna(test["p_value"]):
+        return f"For {test['column']} ({', '.join(units)}), there was too little data for a test."
+    return (
+        f"For {test['column']} ({', '.join(units)}), p was {test['p_value']:.2g} and Cramér's V "
+        f"{test['adjusted_v']:.2f}, against {test['chance_v']:.2f} by chance."
+    )

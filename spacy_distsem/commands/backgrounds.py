@@ -4,22 +4,24 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, cast, get_args
 
-from spacy_distsem.core.defaults import LANG, METHOD, PRESET, FewShotMethod, Preset, TunedMethod
-from spacy_distsem.core.errors import DistsemError, require_at_least, require_choice
+from spacy_distsem.commands.run import Run
+from spacy_distsem.core.defaults import METHOD, PRESET, FewShotMethod, Preset, TunedMethod
+from spacy_distsem.core.errors import DistsemError, require_choice
 from spacy_distsem.corpus.reading import CorpusReader
-from spacy_distsem.corpus.sources import CorpusSource, open_corpus
+from spacy_distsem.corpus.sources import CorpusSource
 from spacy_distsem.terms.alacarte import fit_alacarte
 from spacy_distsem.terms.background import Background
 from spacy_distsem.terms.learners import Learner
 from spacy_distsem.terms.nonce2vec import NonceSettings
 from spacy_distsem.terms.parameters import ParamsSource, check_params, read_params
-from spacy_distsem.vectors.loading import SpaceSource, load_space
+from spacy_distsem.vectors.loading import SpaceSource
 
 
 def choose_method(
-    method: str | None, params: ParamsSource | None, choices: Collection[str]
+    run: Run, method: str | None, params: ParamsSource | None, choices: Collection[str]
 ) -> tuple[str, dict[str, Any]]:
     """The method, which saved settings may name, and its checked settings."""
+    run.reads(params, aid=True)
     tuned_for, given = (None, {}) if params is None else read_params(params)
     if method and tuned_for and method != tuned_for:
         remedy = f"leave out --params, as {method} has no settings"
@@ -35,17 +37,16 @@ def choose_method(
     return chosen, given
 
 
-def open_background(source: SpaceSource, lang: str | None, method: str) -> Background:
+def open_background(run: Run, source: SpaceSource, method: str) -> Background:
     """Load a space, and refuse at once if the method cannot use it."""
-    space = load_space(source)
-    background = Background(space, (lang or space.lang or LANG).lower())
+    background = Background(run.space(source), run.lang)
     if method == "nonce2vec":
         _ = background.output_weights
     return background
 
 
 def open_map_corpus(
-    source: CorpusSource | None, background: Background, method: str, encoding: str | None
+    run: Run, source: CorpusSource | None, background: Background, method: str
 ) -> CorpusReader | None:
     """The corpus for the à la carte map, if one was given to a method that uses the map."""
     if source is None:
@@ -55,7 +56,7 @@ def open_map_corpus(
             f"The method {method} uses no à la carte map. Leave out --map-corpus, or choose the "
             "method blend or alacarte."
         )
-    return open_corpus(source, lang=background.lang, encoding=encoding)
+    return run.corpus(source, against=background.space)
 
 
 def with_alacarte(
@@ -74,20 +75,17 @@ def with_alacarte(
 
 
 def open_learner(
+    run: Run,
     space: SpaceSource,
     method: str | None,
     params: ParamsSource | None,
     map_corpus: CorpusSource | None,
-    encoding: str | None,
     seed: int,
-) -> tuple[Learner, list[str]]:
-    """A learner for the benchmarks that bring their own sentences, and doubts about its inputs."""
-    require_at_least(0, seed=seed)
-    chosen, given = choose_method(method, params, get_args(FewShotMethod))
-    background = open_background(space, None, chosen)
-    doubts = []
-    if (reader := open_map_corpus(map_corpus, background, chosen, encoding)) is not None:
-        doubts = reader.doubts
+) -> Learner:
+    """A learner for the benchmarks that bring their own sentences."""
+    chosen, given = choose_method(run, method, params, get_args(FewShotMethod))
+    background = open_background(run, space, chosen)
+    if (reader := open_map_corpus(run, map_corpus, background, chosen)) is not None:
         background = with_alacarte(background, reader, background.space.preset or PRESET, seed)
     if chosen == "alacarte" and background.space.alacarte is None:
         raise DistsemError(
@@ -95,4 +93,4 @@ def open_learner(
             "--map-corpus, or choose the method blend."
         )
     settings = NonceSettings(**given)
-    return Learner(background, cast("FewShotMethod", chosen), settings, seed), doubts
+    return Learner(background, cast("FewShotMethod", chosen), settings, seed)

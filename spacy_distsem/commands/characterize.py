@@ -1,21 +1,30 @@
 """Choose the corpus on which to tune."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
-from spacy_distsem.commands.inputs import check_output, input_hashes, name_of
-from spacy_distsem.commands.result import Result
-from spacy_distsem.core.defaults import FEATURE_CONTEXTS, FEATURE_PRESET, LANG, SPACE, Preset
-from spacy_distsem.core.errors import DistsemError, require_at_least
+from spacy_distsem.commands import options
+from spacy_distsem.commands.command import Command, Result
+from spacy_distsem.commands.run import (
+    TEXT,
+    Run,
+    described,
+)
+from spacy_distsem.core.defaults import FEATURE_CONTEXTS, FEATURE_PRESET, SPACE, Preset
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.options import Option
+from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.reading import CorpusReader
-from spacy_distsem.corpus.sources import CorpusSource, open_corpus
+from spacy_distsem.corpus.sources import CorpusSource
 from spacy_distsem.corpus.terms import TermMatcher
 from spacy_distsem.language.language import language_for
+from spacy_distsem.reporting import term_figures
 from spacy_distsem.terms.characterization import (
     decile_table,
     distance_table,
@@ -28,39 +37,63 @@ from spacy_distsem.terms.context_features import (
     relative_frequencies,
     term_context_features,
 )
-from spacy_distsem.terms.lists import TermsSource, read_terms
+from spacy_distsem.terms.lists import TermsSource
 from spacy_distsem.terms.wordnets import synset_counts
 from spacy_distsem.vectors.health import require_usable
-from spacy_distsem.vectors.loading import SpaceSource, load_space
+from spacy_distsem.vectors.loading import SpaceSource
 
 TARGET = "target"
 
 
-def characterize(
-    corpus: CorpusSource,
-    *,
-    terms: TermsSource,
-    candidates: Mapping[str, CorpusSource] | str | Path,
-    tuning_terms: TermsSource,
-    output: str | Path | None = None,
-    space: SpaceSource = SPACE,
-    wordnet: str | Path | None = None,
-    preset: Preset = FEATURE_PRESET,
-    min_contexts: int = FEATURE_CONTEXTS,
-    lang: str | None = None,
-    encoding: str | None = None,
-    processes: int | None = None,
-) -> Result[str]:
-    """Rank candidate corpora by how like the target's contexts theirs are (Meyer et al., 3.3).
+def _methods(record: Record) -> str:
+    ranked = record.tables["corpora"].dropna(subset="features_won")
+    return (
+        f"Candidate corpora ({', '.join(ranked['corpus'])}) were ranked by how closely the deciles "
+        "of their context features match those of the corpus under study (Meyer et al. 2019), and "
+        f"{record.figures['chosen']} was chosen."
+    )
 
-    Args:
-        corpus: The target corpus, in which `terms` are looked up.
-        candidates: Corpora by name, or a folder with one in each entry. `tuning_terms` are looked
-            up in them.
-        output: A JSON file for the result, which `tune` takes in place of a corpus.
-        space: Its counts are the reference frequencies.
-        wordnet: An Open Multilingual Wordnet `.tab` file; by default NLTK's, outside English.
-        min_contexts: A candidate with fewer is named and not ranked.
+
+@Command(
+    title="Corpus ranking",
+    methods=_methods,
+    charts=term_figures.features,
+    notes={"ranking": "For each feature, the candidates from nearest to farthest."},
+    reads=TEXT,
+)
+def characterize(
+    run: Run,
+    corpus: options.Corpus,
+    *,
+    terms: Annotated[TermsSource, Option("The terms under study: a list or a network.")],
+    tuning_terms: Annotated[TermsSource, Option("The terms to look up in the candidates.")],
+    candidate: Annotated[
+        Sequence[str],
+        Option("A candidate corpus. May be repeated.", "NAME=PATH", typed=list[str], setting=False),
+    ] = (),
+    candidates: Annotated[
+        Mapping[str, CorpusSource] | str | Path | None,
+        Option("A folder with a candidate in each entry.", "FOLDER", setting=False),
+    ] = None,
+    output: options.RecordOutput = None,
+    space: Annotated[SpaceSource, Option("The space whose counts give word frequencies.")] = SPACE,
+    wordnet: Annotated[
+        options.Place,
+        Option("An Open Multilingual Wordnet .tab file.", shown="built in, or NLTK's"),
+    ] = None,
+    preset: options.Preset = FEATURE_PRESET,
+    min_contexts: Annotated[
+        int, Option("A candidate with fewer is not ranked.", least=1)
+    ] = FEATURE_CONTEXTS,
+    processes: options.Processes = None,
+) -> Result[str]:
+    """Find the corpus whose contexts are most like your terms' contexts, to tune on.
+
+    `tune` takes the saved result in place of a corpus. In Python, `candidates` may map names to
+    corpora.
+
+    Example: `distsem characterize quine --terms terms.txt --candidate wiki=wikipedia --candidate
+    law=cases --tuning-terms legal.txt -o choice.json`
 
     Returns:
         The chosen candidate's name. The tables are `ranking` (the paper's Table 1: rank, and a
@@ -68,25 +101,19 @@ def characterize(
         mean_rank), `distances` (feature, corpus, distance, rank) and `deciles` (corpus, feature,
         decile, value).
     """
-    require_at_least(1, min_contexts=min_contexts)
-    loaded = load_space(space)
-    lang = (lang or loaded.lang or LANG).lower()
-    sources = _named(candidates)
+    loaded, sources = run.space(space), _named(candidates, candidate)
+    lang = run.lang
     readers = {
-        name: open_corpus(source, lang=lang, encoding=encoding)
+        name: run.corpus(source, against=loaded)
         for name, source in {TARGET: corpus, **sources}.items()
     }
-    paths = [reader.paths for reader in readers.values()]
-    check_output(output, paths, terms, tuning_terms)
-    own, tuning = (
-        TermMatcher(read_terms(t, encoding=encoding), lang) for t in (terms, tuning_terms)
-    )
-    opening = next(readers[TARGET].documents()).text[:50_000]
-    require_usable(loaded, [], context=[opening], lang=lang)
+    own, tuning = (TermMatcher(run.terms(each), lang) for each in (terms, tuning_terms))
+    run.reads(wordnet, aid=True)
+    require_usable(loaded, [], context=readers[TARGET].sample(), lang=lang)
     reference = Reference(lang, relative_frequencies(loaded), synset_counts(lang, wordnet))
 
     features, rows = {}, []
-    doubts = [doubt for reader in readers.values() for doubt in reader.doubts]
+    doubts = []
     for name, reader in readers.items():
         matcher = own if name == TARGET else tuning
         contexts, missing = _contexts(reader, matcher, reference, preset, processes)
@@ -125,9 +152,9 @@ def characterize(
     corpora = pd.DataFrame(rows, columns=["corpus", "contexts", "terms_found"])
     chosen_source = sources[chosen]
     return Result(
-        command="characterize",
+        question=f"Which candidate is most like {described(corpus, readers[TARGET])}, to tune on?",
         value=chosen,
-        summary=[_verdict(order, distances["feature"].nunique())],
+        answers=[_verdict(order, distances["feature"].nunique())],
         doubts=doubts,
         figures={
             "chosen": chosen,
@@ -140,15 +167,7 @@ def characterize(
             "deciles": deciles,
         },
         shown=["ranking", "corpora"],
-        settings={
-            "space": name_of(space),
-            "wordnet": name_of(wordnet),
-            "preset": preset,
-            "min_contexts": min_contexts,
-            "lang": lang,
-        },
-        inputs=input_hashes(*paths, terms, tuning_terms, space, wordnet),
-    ).keep_as(output)
+    )
 
 
 def _verdict(order: pd.DataFrame, features: int) -> str:
@@ -169,16 +188,22 @@ def _verdict(order: pd.DataFrame, features: int) -> str:
     return verdict
 
 
-def candidates_in(folder: str | Path) -> dict[str, CorpusSource]:
-    """Each file or folder in a folder, under its name."""
-    if not Path(folder).is_dir():
-        raise DistsemError(f"There is no folder {folder}. Give one that holds the candidates.")
-    entries = sorted(Path(folder).iterdir())
-    return {entry.name: entry for entry in entries if not entry.name.startswith(".")}
-
-
-def _named(candidates: Mapping[str, CorpusSource] | str | Path) -> Mapping[str, CorpusSource]:
-    named = candidates_in(candidates) if isinstance(candidates, str | Path) else candidates
+def _named(
+    candidates: Mapping[str, CorpusSource] | str | Path | None, pairs: Sequence[str]
+) -> dict[str, CorpusSource]:
+    """The candidates by name: those of a mapping or a folder, and those given as NAME=PATH."""
+    if not isinstance(candidates, str | Path):
+        named = dict(candidates or {})
+    elif Path(candidates).is_dir():
+        entries = sorted(Path(candidates).iterdir())
+        named = {entry.name: entry for entry in entries if not entry.name.startswith(".")}
+    else:
+        raise DistsemError(f"There is no folder {candidates}. Give one that holds the candidates.")
+    for pair in pairs:
+        name, _, path = pair.partition("=")
+        if not name or not path or name in named:
+            raise DistsemError(f"Write --candidate {pair} as NAME=PATH, with a name of its own.")
+        named[name] = Path(path).expanduser()
     if not named:
         raise DistsemError("There is no candidate corpus. Give some with --candidate NAME=PATH.")
     if TARGET in named:

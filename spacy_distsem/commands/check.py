@@ -4,60 +4,71 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import pandas as pd
 
-from spacy_distsem.commands.datasets import Dataset, DataSource, open_data
-from spacy_distsem.commands.inputs import check_output, input_hashes, name_of
-from spacy_distsem.commands.result import Result
-from spacy_distsem.commands.spaces import learned_notes, space_paths
-from spacy_distsem.core.defaults import LANG, PRESET
+from spacy_distsem.commands import options
+from spacy_distsem.commands.command import Command, Result
+from spacy_distsem.commands.phrasing import (
+    learned_notes,
+    vectors_named,
+)
+from spacy_distsem.commands.run import (
+    TABLE,
+    Dataset,
+    DataSource,
+    Run,
+    name_of,
+)
+from spacy_distsem.core.defaults import PRESET
 from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.options import Option
+from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.reading import CorpusReader
 from spacy_distsem.vectors import health
 from spacy_distsem.vectors.conversion import BORROWERS
-from spacy_distsem.vectors.loading import SpaceSource, load_space, read_space
+from spacy_distsem.vectors.loading import is_built_in, load_space, read_space
 from spacy_distsem.vectors.space import Space
 
 _MOST_UNKNOWN = 1_000
 _CONTEXT_SAMPLE = 5_000
 
 
+def _methods(record: Record) -> str:
+    text = f"We checked {vectors_named(record.settings['space'])} for shared and faulty vectors."
+    if (coverage := record.figures.get("token_coverage")) is not None:
+        text += f" They cover {coverage:.1%} of the words in our data."
+    return text
+
+
+@Command(title="Check of the vectors", methods=_methods, reads=TABLE)
 def check(
-    space: SpaceSource,
-    data: DataSource | None = None,
+    run: Run,
+    space: options.Space,
+    data: Annotated[
+        DataSource | None,
+        Option("Data whose words the space should know.", "[TABLE|CORPUS...]", typed=list[Path]),
+    ] = None,
     *,
-    output: str | Path | None = None,
-    lang: str = LANG,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    word_column: str | None = None,
-    left_column: str | None = None,
-    right_column: str | None = None,
+    output: options.RecordOutput = None,
 ) -> Result[bool]:
-    """Look for shared, zero and non-finite vectors, and measure coverage of a table or corpus.
+    """Look for shared, zero and non-finite vectors, and measure coverage of your data.
+
+    The exit status is 1 if other commands would refuse the space.
+
+    Example: `distsem check glove.6B.300d.txt hits.xlsx`
 
     Returns:
         In `value` and the figure `usable`: False if other commands would refuse the space, for
         the reasons in `refusals`. The tables are `faults` (fault, words, examples) and, with
         `data`, `unknown_words` (word, count), the commonest thousand.
     """
-    opened = None
-    if data is not None:
-        opened = open_data(
-            data,
-            lang=lang,
-            encoding=encoding,
-            sheet=sheet,
-            word_column=word_column,
-            left_column=left_column,
-            right_column=right_column,
-        )
-    inputs = [space_paths(space), [] if opened is None else opened.paths]
-    check_output(output, *inputs)
+    run.reads(None if is_built_in(space) else space)
     raw = read_space(space)
+    run.own_lang = raw.lang
+    opened = None if data is None else run.data(data)
     figures, faults = _faults(raw)
     tables = {"faults": faults}
     summary = _describe(raw)
@@ -81,25 +92,24 @@ def check(
             f"It knows {figures['token_coverage']:.1%} of the {counted(counts.total(), unit)}, and "
             f"{figures['type_coverage']:.1%} of the {counted(len(counts), 'different word')}."
         )
-        usable = partial(health.require_usable, loaded, counts, context=context, lang=lang)
+        usable = partial(health.require_usable, loaded, counts, context=context, lang=run.lang)
         refusals = refusals or _refusal(usable)
 
     if faults.empty:
         summary.append("No vector is shared, zero or non-finite.")
     elif figures["zero_rows"]:
         summary.append("Words with zero vectors are treated as unknown.")
-    summary += [f"Not usable: {reason}" for reason in refusals] or ["The space is usable."]
     return Result(
-        command="check",
+        question=f"Is the space {name_of(space)} fit for use?",
         value=not refusals,
-        summary=summary,
-        doubts=opened.doubts if isinstance(opened, CorpusReader) else [],
+        answers=[f"Not usable: {reason}" for reason in refusals] or ["The space is usable."],
+        details=summary,
+        doubts=raw.meta.get("skipped", []),
         figures={"usable": not refusals, "refusals": refusals, **figures},
         tables=tables,
         shown=list(tables),
-        settings={"space": name_of(space), "lang": lang},
-        inputs=input_hashes(*inputs),
-    ).keep_as(output)
+        failed=bool(refusals),
+    )
 
 
 def _refusal(requirement: Callable[[], None]) -> list[str]:
@@ -149,5 +159,5 @@ def _words(data: Dataset | CorpusReader, space: Space) -> tuple[Counter[str], li
     if isinstance(data, Dataset):
         return Counter(filter(None, data.rows.node)), data.rows.left + data.rows.right
     keys = data.read_keyed(preset=space.preset or PRESET).keys
-    counts = Counter(dict(zip(keys.values, keys.counts().tolist(), strict=True)))
+    counts = Counter(keys.tally())
     return +counts, keys.take(slice(None, None, len(keys) // _CONTEXT_SAMPLE + 1)).tolist()

@@ -1,17 +1,25 @@
 """Compare the meanings of terms between authors, periods or any other groups."""
 
 from collections import Counter
-from pathlib import Path
-from typing import get_args
+from collections.abc import Iterator
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
-from spacy_distsem.commands.datasets import Dataset, DataSource, open_data
-from spacy_distsem.commands.inputs import check_output, input_hashes, name_of
-from spacy_distsem.commands.result import Result
+from spacy_distsem.commands import options
+from spacy_distsem.commands.command import Command, Result
+from spacy_distsem.commands.phrasing import (
+    applying,
+    vectors_named,
+)
+from spacy_distsem.commands.run import (
+    TABLE_OR_CORPUS,
+    Dataset,
+    Run,
+    described,
+)
 from spacy_distsem.commands.senses import words_of_rows
-from spacy_distsem.commands.spaces import space_paths
 from spacy_distsem.comparison.change import FEWEST_UNITS
 from spacy_distsem.comparison.samples import (
     Sample,
@@ -22,66 +30,109 @@ from spacy_distsem.comparison.samples import (
 )
 from spacy_distsem.comparison.terms import Comparison, compare_terms
 from spacy_distsem.core.coded import Coded
-from spacy_distsem.core.defaults import COMPARED_WORDS, LANG, MAX_USES, SEED, SPACE, UNIT, Unit
-from spacy_distsem.core.errors import DistsemError, require_at_least, require_choice
+from spacy_distsem.core.defaults import (
+    COMPARED_WORDS,
+    MAX_USES,
+    SEED,
+    SIGNIFICANT,
+    SPACE,
+    UNIT,
+    Unit,
+)
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.options import Option
+from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.corpus import Corpus, encode
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.reading import CorpusReader
 from spacy_distsem.corpus.terms import Term, TermMatcher
 from spacy_distsem.corpus.uses import context_sample
-from spacy_distsem.language.keys import word_key
 from spacy_distsem.language.language import language_for
+from spacy_distsem.reporting import charts
+from spacy_distsem.reporting.charts import pick
+from spacy_distsem.reporting.figures import (
+    Figure,
+    file_stem,
+    first_rows,
+)
 from spacy_distsem.stats.significance import smallest_p
 from spacy_distsem.tables import writing
-from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.tables.texts import NO_TEXTS, read_texts
-from spacy_distsem.terms.lists import TermsSource, read_terms
+from spacy_distsem.terms.lists import TermsSource
 from spacy_distsem.vectors.health import require_usable
-from spacy_distsem.vectors.loading import SpaceSource, load_space
 from spacy_distsem.word_senses.text import content_words
 
-_LEVEL = 0.05
+_MOST_SPLIT_TERMS = 6
 _LONG_BLOCK_WORDS = 1000
 _MOST_GROUPS = 200
 
 
-def compare(
-    data: DataSource,
-    *,
-    by: str,
-    output: str | Path | None = None,
-    terms: TermsSource | None = None,
-    group_column: str | None = None,
-    document_column: str | None = None,
-    unit: Unit = UNIT,
-    max_uses: int = MAX_USES,
-    keep_na: bool = False,
-    space: SpaceSource = SPACE,
-    encoder: str | None = None,
-    seed: int = SEED,
-    lang: str | None = None,
-    encoding: str | None = None,
-    metadata: TableSource | None = None,
-    sheet: str | None = None,
-    word_column: str | None = None,
-    left_column: str | None = None,
-    right_column: str | None = None,
-    node_words: int = 1,
-    processes: int | None = None,
-) -> Result[pd.DataFrame]:
-    """Measure and test how much each term's meaning differs between the groups of a column.
+def _methods(record: Record) -> str:
+    settings, figures = record.settings, record.figures
+    reader = vectors_named(settings["space"])
+    reader += f" and the encoder {settings['encoder']}" * bool(settings["encoder"])
+    return (
+        f"Each term's uses, up to {settings['max_uses']:,} in a group, were read in context with "
+        f"{reader}, and compared by {settings['by']} with a permutation test over "
+        f"{' and '.join(figures['resampled_by'])}. After a correction for the false discovery rate "
+        f"(Benjamini and Hochberg 1995), {figures['significant']:,} of "
+        f"{counted(figures['tested'], 'term')} differed at p < {SIGNIFICANT}."
+    )
 
-    Args:
-        data: Concordance lines, or a corpus.
-        by: A column of the table or of `metadata`; for a corpus also "file" or "folder".
-        terms: By default all the words of a table, or a corpus's commonest content words.
-        group_column: The table's column that says which word a row is a use of.
-        document_column: The table's column that says which text a row is from. Those of
-            concordancers are found without it.
-        unit: What is resampled. "auto" takes documents, or blocks if each group is one document.
-        max_uses: A term's uses in one group are sampled down to this many.
-        keep_na: Count `NA` and the like as a group rather than as missing.
+
+def _charts(record: Record) -> Iterator[Figure]:
+    changes, by = record.tables["changes"].dropna(subset="p_value"), record.settings["by"]
+    if changes.empty:
+        return
+    changes, note = first_rows(changes.sort_values("change", ascending=False), "largest")
+    dots = pick(changes, name="term", value="change", low="low", high="high")
+    dots["group"] = np.where(changes["p_value"] < SIGNIFICANT, "differs", "not shown to differ")
+    note = f"With 95% intervals. A term differs if its corrected p is under {SIGNIFICANT}. {note}"
+    spec = charts.intervals(dots, "Change", reference=0)
+    yield Figure("changes", f"Difference in use by {by}", note, spec)
+    shares = record.tables["sense_shares"]
+    senses = shares.groupby("term")["sense"].nunique()
+    for term in [term for term in changes["term"] if senses.get(term, 0) > 1][:_MOST_SPLIT_TERMS]:
+        own = pick(shares[shares["term"] == term], name="group", value="share", group="sense")
+        spec = charts.bars(own, "Share of uses")
+        yield Figure(file_stem("senses", term), f"Senses of “{term}” by {by}", "", spec)
+
+
+@Command(title="Comparison of groups", methods=_methods, charts=_charts, reads=TABLE_OR_CORPUS)
+def compare(
+    run: Run,
+    data: options.Data,
+    *,
+    by: Annotated[
+        str, Option("The column of the table or metadata to compare by; or `file` or `folder`.")
+    ],
+    output: options.TableOutput = None,
+    terms: Annotated[
+        TermsSource | None,
+        Option(
+            "A file of terms.", shown=f"a table's words, or a corpus's {COMPARED_WORDS} commonest"
+        ),
+    ] = None,
+    group_column: options.GroupColumn = None,
+    document_column: options.DocumentColumn = None,
+    unit: Annotated[
+        Unit, Option("What to resample. `auto` takes documents, or blocks if each group is one.")
+    ] = UNIT,
+    max_uses: Annotated[
+        int, Option("Sample so many uses of a term in a group.", least=10)
+    ] = MAX_USES,
+    keep_na: options.KeepNa = False,
+    space: options.Space = SPACE,
+    encoder: options.Encoder = None,
+    seed: options.Seed = SEED,
+    processes: options.Processes = None,
+) -> Result[pd.DataFrame]:
+    """Test whether terms mean something different across authors, periods or genres.
+
+    Each group's neighbours, sense shares and typical lines are in `distsem report` and `--json`.
+
+    Example: `distsem compare books/ --metadata books.csv --by author --terms terms.txt -o out.csv`
 
     Returns:
         In `value` and the table `changes`: the term, change, low, high, p_value (corrected),
@@ -90,37 +141,18 @@ def compare(
         typical_words), `lines` (term, group, left, node, right) and `resampling` (group,
         documents, unit, units, block_words).
     """
-    require_choice("unit", unit, get_args(Unit))
-    require_at_least(10, max_uses=max_uses)
-    require_at_least(0, seed=seed)
-    loaded = load_space(space)
-    lang = (lang or loaded.lang or LANG).lower()
-    opened = open_data(
-        data,
-        lang=lang,
-        encoding=encoding,
-        metadata=metadata,
-        sheet=sheet,
-        word_column=word_column,
-        left_column=left_column,
-        right_column=right_column,
-        node_words=node_words,
-    )
-    inputs = opened.paths, terms, metadata, space_paths(space)
-    check_output(output, *inputs)
+    loaded = run.space(space)
+    opened = run.data(data, against=loaded, expect=[by, group_column, document_column])
+    lang = run.lang
     if output is not None:
         writing.check_output(output)
-    given = None if terms is None else read_terms(terms, encoding=encoding)
+    given = None if terms is None else run.terms(terms)
     if isinstance(opened, Dataset):
-        if metadata is not None:
-            raise DistsemError(
-                f"--metadata describes a corpus's files. Add the column {by} to the table itself."
-            )
         table = opened.table
-        words = words_of_rows(table, opened.rows, group_column, lang)
+        words = words_of_rows(run, table, opened.rows, group_column)
         words = words if given is None else _as_terms(words, given, lang)
         names = [word for word in words.values if word]
-        texts = read_texts(table, document_column, taken=[word_column, left_column, right_column])
+        texts = read_texts(table, document_column, taken=run.reading.columns)
         document_column, doubts = texts.column, texts.doubts if texts.column else [NO_TEXTS]
         if unit == "documents" and not document_column:
             raise DistsemError(
@@ -130,7 +162,7 @@ def compare(
         sample = sample_table(
             table, opened.rows, words, by, texts, most=max_uses, keep_na=keep_na, seed=seed
         )
-        heading = table.find(group_column or "lemma") or word_column or "term"
+        heading = table.find(group_column or "lemma") or run.reading.word_column or "term"
     else:
         if group_column or document_column:
             raise DistsemError(
@@ -141,7 +173,7 @@ def compare(
         sample = sample_corpus(
             opened, matcher, by, most=max_uses, keep_na=keep_na, seed=seed, processes=processes
         )
-        doubts = opened.doubts
+        doubts = []
     _check_sample(sample, by, names)
     require_usable(loaded, [], context=context_sample(sample.rows), lang=lang)
     units, resampling = resampling_units(sample, unit)
@@ -153,7 +185,7 @@ def compare(
     _require_tested(found, resampling, by)
     result = _describe(found, resampling, by, by_text=whole is not None)
     if document_column:
-        result.summary.append(f"The column {document_column!r} says which text each row is from.")
+        result.details.append(f"The column {document_column!r} says which text each row is from.")
     result.doubts += doubts + sample.notes
     if sample.ungrouped:
         what = counted(sample.ungrouped, "row" if isinstance(opened, Dataset) else "document")
@@ -161,19 +193,9 @@ def compare(
     result.value = result.value.rename(columns={"term": heading})
     if output is not None:
         writing.write_frame(result.value, output)
-    result.settings = {
-        "by": by,
-        "unit": unit,
-        "document_column": document_column,
-        "max_uses": max_uses,
-        "keep_na": keep_na,
-        "space": name_of(space),
-        "encoder": name_of(encoder),
-        "lang": lang,
-        "seed": seed,
-    }
-    result.inputs = input_hashes(*inputs)
-    return result.keep_with(output)
+    result.question = f"Do {listed(names, 4)} differ in use by {by} in {described(data, opened)}?"
+    result.settings = {"unit": unit, "document_column": document_column}
+    return result
 
 
 def _as_terms(words: Coded, terms: list[Term], lang: str) -> Coded:
@@ -199,8 +221,7 @@ def _commonest(reader: CorpusReader, processes: int | None) -> list[Term]:
 
 
 def _count_words(batch: Corpus) -> dict[str, int]:
-    keys = batch.tokens.map(word_key)
-    return dict(zip(keys.values, keys.counts().tolist(), strict=True))
+    return batch.tokens.map(batch.language.key).tally()
 
 
 def _check_sample(sample: Sample, by: str, terms: list[str]) -> None:
@@ -238,7 +259,7 @@ def _describe(
         {"change": 4, "low": 4, "high": 4, "p_value": 6, "p_uncorrected": 6}
     )
     tested = changes.dropna(subset="p_value")
-    differing = tested["term"][tested["p_value"] < _LEVEL]
+    differing = tested["term"][tested["p_value"] < SIGNIFICANT]
     absent = changes["term"][changes["uses"] == 0]
     rare = changes["term"][changes["p_value"].isna() & (changes["uses"] > 0)]
     kinds = {str(kind): groups for kind, groups in resampling.groupby("unit")["group"]}
@@ -257,7 +278,7 @@ def _describe(
     doubts = {
         f"With {texts} in these groups, p could not fall below {least:.2f} however much they "
         "differed. Add texts. To ask only whether these very texts differ, give --unit blocks; a "
-        "table's rows must then be in the order of the text.": least >= _LEVEL,
+        "table's rows must then be in the order of the text.": least >= SIGNIFICANT,
         f"These groups have under {FEWEST_UNITS} texts, so change and its interval describe those "
         f"texts alone: {listed(parts)}.": by_text and len(parts) > 0,
         f"These groups have too little text to take part: {listed(small)}.": len(small) > 0,
@@ -272,22 +293,21 @@ def _describe(
     }
     verdict = (
         f"There are too few texts to test whether terms differ by {by}."
-        if least >= _LEVEL
+        if least >= SIGNIFICANT
         else f"{len(differing):,} of {counted(len(tested), 'term')} tested differ by {by} "
-        f"(p < {_LEVEL} after Benjamini-Hochberg correction)"
+        f"(p < {SIGNIFICANT} after Benjamini-Hochberg correction)"
         f"{f': {listed(differing)}' if len(differing) else ''}."
     )
     return Result(
-        command="compare",
         value=changes,
-        summary=[
-            verdict,
+        answers=[verdict],
+        details=[
             "Change is about 0 for the same use, and about 1 for two separate senses. It reflects "
             "topic and style as well as meaning, so read the lines.",
             f"{counted(len(resampling), 'group')} were resampled {' and '.join(how)}"
             + (f", over {texts}." if "documents" in kinds else "."),
         ],
-        doubts=[doubt for doubt, applies in doubts.items() if applies],
+        doubts=applying(doubts),
         figures={
             "terms": len(changes),
             "tested": len(tested),

@@ -4,20 +4,29 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import get_args
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from spacy_distsem.commands.inputs import check_output, input_hashes
-from spacy_distsem.commands.result import Result
+from spacy_distsem.commands import options
+from spacy_distsem.commands.command import Command, Result
+from spacy_distsem.commands.run import (
+    Run,
+    described,
+)
 from spacy_distsem.core.coded import Coded
 from spacy_distsem.core.defaults import WEIGHTS, Weights
-from spacy_distsem.core.errors import DistsemError, require_choice
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.estimates import Estimate, estimate_of
+from spacy_distsem.core.options import Option
+from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.reporting.analysis_figures import confusion_figures
-from spacy_distsem.reporting.figures import check_figure_path
+from spacy_distsem.reporting.figures import (
+    check_figure_path,
+)
 from spacy_distsem.stats.agreement import Kappa, agreement_weights, cohen_kappa
 from spacy_distsem.tables.categories import (
     case_doubts,
@@ -25,33 +34,57 @@ from spacy_distsem.tables.categories import (
     copied_labels,
     read_categories,
 )
-from spacy_distsem.tables.cells import unify
-from spacy_distsem.tables.reading import TableSource, read_table
+from spacy_distsem.tables.cells import parse_number, unify
 
 _FEW_ROWS = 30
 
 
-def evaluate_agreement(
-    table: TableSource,
-    *,
-    columns: Sequence[str],
-    weights: Weights | None = None,
-    order: Sequence[str] | str | None = None,
-    keep_na: bool = False,
-    plot: str | Path | None = None,
-    output: str | Path | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-) -> Result[pd.DataFrame]:
-    """Measure agreement between two columns, on the rows that have a label in both.
+def _methods(record: Record) -> str:
+    figures = record.figures
+    scores = {row["measure"]: row for row in record.tables["scores"].to_dict("records")}
+    text = (
+        f"On {counted(figures['rows'], 'row')}, {' and '.join(record.settings['columns'])} agreed "
+        f"in {_percent(figures['agreement'])}; κ (Cohen 1960) was "
+        f"{estimate_of(scores['kappa'], 'value'):.2f}"
+    )
+    if "weighted_kappa" in scores:
+        text += (
+            f", and with {record.settings['weights']} weights (Cohen 1968) "
+            f"{estimate_of(scores['weighted_kappa'], 'value'):.2f}"
+        )
+    text += ". Intervals are for large samples (Fleiss et al. 1969)."
+    if pd.notna(figures["ari"]):
+        text += (
+            f" The adjusted Rand index (Hubert and Arabie 1985) was {figures['ari']:.2f}, and the "
+            f"V-measure (Rosenberg and Hirschberg 2007) {figures['v_measure']:.2f}."
+        )
+    return text
 
-    Args:
-        weights: How weighted κ credits near misses; linear by default. It is computed when the
-            labels are numbers or have an `order`.
-        order: The labels of a scale from one end to the other, as a list or joined by commas.
-        keep_na: Count `NA` and the like as a label rather than as missing.
-        plot: An .svg, .pdf or .png file for the confusion table.
-        output: A file for the result as JSON.
+
+@Command(title="Agreement", methods=_methods, charts=confusion_figures, reads=["encoding", "sheet"])
+def evaluate_agreement(
+    run: Run,
+    table: options.Table,
+    *,
+    columns: Annotated[
+        Sequence[str], Option("The two columns of labels.", "A B", typed=tuple[str, str])
+    ],
+    weights: Annotated[
+        Weights | None, Option("The credit for near misses on a scale.", shown=WEIGHTS)
+    ] = None,
+    order: Annotated[
+        Sequence[str] | str | None,
+        Option("The scale, for weighted κ of labels that are words.", "LOW,...,HIGH"),
+    ] = None,
+    keep_na: options.KeepNa = False,
+    plot: Annotated[options.Place, options.plot("Draw the confusion table")] = None,
+    output: options.RecordOutput = None,
+) -> Result[pd.DataFrame]:
+    """Compare two columns of labels: Cohen's κ, adjusted Rand index, V-measure and confusions.
+
+    Weighted κ is given too if the labels are numbers or have an order.
+
+    Example: `distsem evaluate agreement coded.xlsx --columns first_coder second_coder`
 
     Returns:
         In `value` and the table `confusion`, a row for each label of the first column. The table
@@ -60,12 +93,9 @@ def evaluate_agreement(
     """
     if isinstance(columns, str) or len(columns) != 2:
         raise DistsemError(f"Name two columns to compare, not {columns!r}.")
-    require_choice("weights", weights or WEIGHTS, get_args(Weights))
-    for path in (output, plot):
-        check_output(path, table)
     if plot is not None:
         check_figure_path(plot)
-    read = read_table(table, encoding=encoding, sheet=sheet, expect=columns)
+    read = run.table(table, expect=columns)
     if read.position(columns[0]) == read.position(columns[1]):
         raise DistsemError(f"Both columns are {columns[0]!r}. Name two different ones.")
     cells, doubts = read_categories(read, columns, keep_na=keep_na)
@@ -91,7 +121,7 @@ def evaluate_agreement(
         kappa = _kappa(confusion, agreement_weights(positions, weights))
         result.figures |= _figures("weighted_kappa", kappa)
         if not math.isnan(kappa.low):
-            result.summary.append(
+            result.answers.append(
                 f"With {weights} weights for near misses, κ is {_spelt(kappa)}, on the scale "
                 f"from {both.values[0]!r} to {both.values[-1]!r}."
             )
@@ -102,17 +132,16 @@ def evaluate_agreement(
                 )
     _add_partition_scores(result, first, second)
     if empty := int((~filled).sum()):
-        result.summary.append(f"Left out {counted(empty, 'row')} without a label in both columns.")
+        result.details.append(f"Left out {counted(empty, 'row')} without a label in both columns.")
     if copied.any():
         doubts.append(f"Left out {counted(copied.sum(), 'row')} where annotate copied your label.")
     result.doubts += doubts + case_doubts(both.values, " and ".join(columns))
     scale = None if positions is None else both.values
     result.settings = {"columns": list(columns), "weights": weights, "order": scale}
-    result.inputs = input_hashes(table)
+    result.question = f"How far do {' and '.join(columns)} agree in {described(table)}?"
     if plot is not None:
         next(confusion_figures(result)).save(Path(plot))
-        result.outputs.append(str(plot))
-    return result.keep_as(output)
+    return result
 
 
 def _on_scale(
@@ -129,8 +158,7 @@ def _on_scale(
             raise DistsemError(f"--order lacks {listed(map(repr, lacking))}. List every label.")
         numbers = [places.get(label, folded[label.casefold()]) for label in labels.values]
     else:
-        spelt = pd.Series(labels.values).str.replace(",", ".").str.replace("−", "-")
-        numbers = pd.to_numeric(spelt, errors="coerce").astype(float).tolist()
+        numbers = list(map(parse_number, labels.values))
     if not all(map(math.isfinite, numbers)):
         if weights is not None:
             others = [repr(x) for x, n in zip(labels.values, numbers, strict=True) if math.isnan(n)]
@@ -142,7 +170,7 @@ def _on_scale(
         return labels, None
     # 2 and 2.0 are one rating, but 1.1 and 1.10 may be two codes.
     keys = [
-        (number, "" if number.is_integer() else label.replace(",", "."))
+        (number, 0 if number.is_integer() else len(label))
         for number, label in zip(numbers, labels.values, strict=True)
     ]
     scale = sorted(set(keys))
@@ -171,24 +199,24 @@ def _describe(
     ]
     wide = wide.reset_index(names=f"{columns[0]} \\ {columns[1]}")
     figures = _figures("kappa", kappa) | {"agreement": agreement, "rows": rows}
-    result = Result(command="evaluate agreement", value=wide, figures=figures)
+    result = Result(value=wide, figures=figures)
     result.tables["confusion"] = wide
     result.shown = ["confusion"] * bool(in_second.sum() <= 12) + ["scores"]
     names, shared = " and ".join(columns), in_first & in_second
     if not shared.any():
-        result.summary.append(
+        result.answers.append(
             f"{names} have no label in common in {counted(rows, 'row')}, so κ says nothing here."
         )
     elif math.isnan(kappa.value):
-        result.summary.append(f"Every row has the label {labels[0]!r}, so κ is undefined.")
+        result.answers.append(f"Every row has the label {labels[0]!r}, so κ is undefined.")
     elif math.isnan(kappa.low):
-        result.summary.append(
+        result.answers.append(
             f"{names} agree on {_percent(agreement)} of {counted(rows, 'row')}. But "
             f"{columns[int(in_first.sum() > 1)]} has one label throughout, so κ is 0 whatever the "
             "other column says."
         )
     else:
-        result.summary.append(
+        result.answers.append(
             f"{names} agree on {_percent(agreement)} of {counted(rows, 'row')}, where chance would "
             f"give {_percent(kappa.chance)}. Cohen's κ is {_spelt(kappa)}."
         )
@@ -214,7 +242,7 @@ def _add_partition_scores(
     if np.ptp(first) or np.ptp(second):
         figures["ari"] = float(adjusted_rand_score(first, second))
         figures["v_measure"] = float(v_measure_score(first, second))
-        result.summary.append(
+        result.details.append(
             f"Whatever the labels are called, the groupings match with an adjusted Rand index of "
             f"{figures['ari']:.2f} (0 is chance) and a V-measure of {figures['v_measure']:.2f}."
         )
@@ -241,4 +269,4 @@ def _percent(share: float) -> str:
 
 
 def _spelt(kappa: Kappa) -> str:
-    return f"{kappa.value:.2f} (95% interval {kappa.low:.2f} to {kappa.high:.2f})"
+    return f"{Estimate(kappa.value, kappa.low, kappa.high):.2f}"

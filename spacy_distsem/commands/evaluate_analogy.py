@@ -1,55 +1,88 @@
 """Score spaces on word analogies."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
-from spacy_distsem.commands.inputs import check_output, input_hashes
-from spacy_distsem.commands.result import Result
-from spacy_distsem.commands.spaces import SpaceSources, named_spaces, space_paths
+from spacy_distsem.commands import options
+from spacy_distsem.commands.command import Command, Result
+from spacy_distsem.commands.phrasing import (
+    vectors_named,
+)
+from spacy_distsem.commands.run import (
+    Run,
+    described,
+    named_spaces,
+)
 from spacy_distsem.core.defaults import ANALOGY_VOCABULARY
-from spacy_distsem.core.errors import DistsemError, require_at_least
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.options import Option
+from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.evaluation.analogy import answer_analogies, read_analogies
+from spacy_distsem.reporting import charts
+from spacy_distsem.reporting.charts import pick
+from spacy_distsem.reporting.figures import (
+    Figure,
+)
 from spacy_distsem.vectors.health import require_usable
-from spacy_distsem.vectors.loading import load_space
 
 _FULL_ENOUGH = 0.9
 
 
-def evaluate_analogy(
-    space: SpaceSources,
-    *,
-    data: str | Path,
-    vocabulary: int = ANALOGY_VOCABULARY,
-    output: str | Path | None = None,
-    encoding: str | None = None,
-) -> Result[pd.DataFrame]:
-    """Answer `a` is to `b` as `c` is to what, for the questions whose four words a space knows.
+def _methods(record: Record) -> str:
+    scores = record.tables["scores"]
+    totals = (
+        f"{row['accuracy']:.1%} of {row['answered']:,} for {vectors_named(row['space'])}"
+        for row in scores[scores["part"] == "total"].to_dict("records")
+    )
+    return (
+        "Analogy questions (Mikolov et al. 2013a) were answered if all four words were known. The "
+        f"right answers were {', and '.join(totals)}."
+    )
 
-    Args:
-        space: One space, or a list or a mapping by name.
-        data: Four words a line, under headings such as `: family`. A section whose name starts
-            with `gram` or `synt` is syntactic, and any other semantic. Without a syntactic
-            section, only the total is given.
-        vocabulary: Only so many of the commonest words are asked about or given as answers.
-        output: A file for the result as JSON.
+
+def _charts(record: Record) -> Iterator[Figure]:
+    scores = pick(record.tables["sections"], name="section", value="accuracy", group="space")
+    spec = charts.intervals(scores.dropna(), "Accuracy")
+    yield Figure("analogies", "Accuracy on each kind of analogy", "", spec)
+
+
+@Command(title="Analogies", methods=_methods, charts=_charts, reads=["encoding"])
+def evaluate_analogy(
+    run: Run,
+    space: options.Spaces,
+    *,
+    data: Annotated[str | Path, Option("Four words a line, under headings such as `: family`.")],
+    vocabulary: Annotated[
+        int, Option("Use only so many of the commonest words.", least=4)
+    ] = ANALOGY_VOCABULARY,
+    method: options.NoMethod = None,
+    output: options.RecordOutput = None,
+) -> Result[pd.DataFrame]:
+    """Score semantic and syntactic analogies: man is to king as woman is to what?
+
+    A section whose name starts with `gram` or `synt` is syntactic, and any other semantic. Without
+    a syntactic section, only the total is given.
+
+    Example: `distsem evaluate analogy my_space --data questions-words.txt`
 
     Returns:
         The first space's `accuracy`, `semantic`, `syntactic` and `coverage` as figures. In
         `value` and the table `scores`: space, part (semantic, syntactic, total), questions,
         answered, correct, accuracy, coverage. `sections` has the same for each section.
     """
-    require_at_least(4, vocabulary=vocabulary)
+    options.refuse_method(method)
     sources = named_spaces(space)
-    inputs = [space_paths(*sources.values()), data]
-    check_output(output, *inputs)
-    analogies = read_analogies(data, encoding=encoding)
+    run.reads(data)
+    analogies = read_analogies(data, encoding=run.reading.encoding)
     parts = np.where(analogies.is_syntactic, "syntactic", "semantic")
     answers, unknown = [], {}
     for name, source in sources.items():
-        loaded = load_space(source)
+        loaded = run.space(source)
         require_usable(loaded, analogies.words.values)
         unknown[name] = [w for w in analogies.words.values if not 0 <= loaded.find(w) < vocabulary]
         asked, correct = answer_analogies(loaded, analogies, vocabulary=vocabulary)
@@ -73,7 +106,7 @@ def evaluate_analogy(
         f"answer among {counted(row['questions'], 'question')}."
         for row in totals
     ]
-    summary += [f"Not in {name}: {listed(lacks)}." for name, lacks in unknown.items() if lacks]
+    details = [f"Not in {name}: {listed(lacks)}." for name, lacks in unknown.items() if lacks]
     doubts = [
         f"{row['space']} could answer only {row['coverage']:.0%} of the questions. Counting the "
         f"rest as wrong, it scores {row['correct'] / row['questions']:.1%}."
@@ -88,9 +121,10 @@ def evaluate_analogy(
             doubt += f" On the {common.sum():,} that all answered: {', '.join(shares)}."
         doubts.append(doubt)
     return Result(
-        command="evaluate analogy",
+        question=f"How many of the analogies in {described(data)} do the vectors solve?",
         value=scores,
-        summary=summary,
+        answers=summary,
+        details=details,
         doubts=doubts,
         figures={
             "accuracy": totals[0]["accuracy"],
@@ -101,9 +135,8 @@ def evaluate_analogy(
         },
         tables={"scores": scores, "sections": _tally(pd.concat(answers), "section")},
         shown=["scores"],
-        settings={"spaces": list(sources), "vocabulary": vocabulary},
-        inputs=input_hashes(*inputs),
-    ).keep_as(output)
+        settings={"spaces": list(sources)},
+    )
 
 
 def _tally(answers: pd.DataFrame, by: str) -> pd.DataFrame:

@@ -1,48 +1,66 @@
 """Score a method by how well it learns known words from their definitions."""
 
 from pathlib import Path
+from typing import Annotated
 
 import pandas as pd
 
+from spacy_distsem.commands import options
 from spacy_distsem.commands.backgrounds import open_learner
-from spacy_distsem.commands.inputs import check_output, input_hashes, name_of
-from spacy_distsem.commands.result import Result
-from spacy_distsem.commands.spaces import space_paths
-from spacy_distsem.core.defaults import SEED, FewShotMethod
+from spacy_distsem.commands.command import Command, Result
+from spacy_distsem.commands.phrasing import (
+    learning_method,
+)
+from spacy_distsem.commands.run import (
+    Run,
+    described,
+)
+from spacy_distsem.core.defaults import SEED
 from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.estimates import estimate_of
+from spacy_distsem.core.options import Option
+from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
-from spacy_distsem.corpus.sources import CorpusSource
 from spacy_distsem.evaluation.definitions import ranks_of, read_definitions, relearn
-from spacy_distsem.stats.intervals import interval_text, mean_interval
-from spacy_distsem.terms.parameters import ParamsSource
-from spacy_distsem.vectors.loading import SpaceSource
+from spacy_distsem.reporting import term_figures
+from spacy_distsem.stats.intervals import mean_estimate
 
 
+def _methods(record: Record) -> str:
+    return (
+        f"Vectors for {counted(record.figures['scored'], 'word')} were learned from one sentence "
+        f"each with {learning_method(record)} (the definitional task, Herbelot and Baroni 2017). "
+        "The mean reciprocal rank of their true vectors was "
+        f"{estimate_of(record.figures, 'mrr'):.3f}."
+    )
+
+
+@Command(title="Definitions", methods=_methods, charts=term_figures.definitions, reads=["encoding"])
 def evaluate_definitions(
-    space: SpaceSource,
+    run: Run,
+    space: options.Space,
     *,
-    data: str | Path,
-    method: FewShotMethod | None = None,
-    params: ParamsSource | None = None,
-    map_corpus: CorpusSource | None = None,
-    output: str | Path | None = None,
-    encoding: str | None = None,
-    seed: int = SEED,
+    data: Annotated[
+        str | Path,
+        Option("On each line a word, a tab, and its definition with `___` for the word."),
+    ],
+    method: options.FewShot = None,
+    params: options.Params = None,
+    map_corpus: options.MapCorpus = None,
+    output: options.RecordOutput = None,
+    seed: options.Seed = SEED,
 ) -> Result[pd.DataFrame]:
-    """Hide each word, learn it from one sentence, and rank its true vector among all words.
+    """Test how well a method learns known words anew, each from its definition alone.
 
-    Args:
-        data: A word and its definition on each line, with `___` where the word stands.
-        method, params, map_corpus: As for `learn`.
+    Example: `distsem evaluate definitions en --data definitions.txt --method nonce2vec`
 
     Returns:
         The figures `mrr`, `low` and `high` (its 95% interval) and `median_rank`. In `value` and
         the table `words`: word, rank.
     """
-    inputs = [space_paths(space), data, params, map_corpus]
-    check_output(output, *inputs)
-    given = read_definitions(data, encoding=encoding)
-    learner, doubts = open_learner(space, method, params, map_corpus, encoding, seed)
+    run.reads(data)
+    given = read_definitions(data, encoding=run.reading.encoding)
+    learner = open_learner(run, space, method, params, map_corpus, seed)
     loaded = learner.background.space
     known = [definition for definition in given if definition.word in loaded]
     unknown = [definition.word for definition in given if definition.word not in loaded]
@@ -54,9 +72,9 @@ def evaluate_definitions(
     words = [definition.word for definition in known]
     ranks = ranks_of(loaded, relearn(learner, known), loaded.rows(words))
     table = pd.DataFrame({"word": words, "rank": ranks})
-    mrr, low, high = mean_interval(1 / table["rank"], lowest=0)
+    mrr = mean_estimate(1 / table["rank"], lowest=0)
     median = table["rank"].median()
-    doubts += [
+    doubts = [
         "Ranks depend on the space's size, and a space trained on Wikipedia has seen some of these "
         "definitions. Compare methods on one space, not with published figures."
     ]
@@ -65,17 +83,16 @@ def evaluate_definitions(
             f"Skipped {counted(len(unknown), 'word')} not in the space: {listed(unknown)}."
         )
     return Result(
-        command="evaluate definitions",
+        question=f"How well does {learner.method} learn the words defined in {described(data)}?",
         value=table,
-        summary=[
-            f"{learner.method}: mean reciprocal rank {mrr:.3f} "
-            f"({interval_text(low, high, 'words')}) on {counted(len(table), 'word')}. "
+        answers=[
+            f"{learner.method}: mean reciprocal rank {mrr:.3f} on "
+            f"{counted(len(table), 'word')}. "
             f"The median rank is {median:,.0f} of {len(loaded):,}."
         ],
         doubts=doubts,
-        figures={"mrr": mrr, "low": low, "high": high, "median_rank": median}
+        figures={"mrr": mrr.value, "low": mrr.low, "high": mrr.high, "median_rank": median}
         | {"scored": len(table), "unknown": unknown},
         tables={"words": table},
-        settings={"space": name_of(space)} | learner.in_effect(),
-        inputs=input_hashes(*inputs),
-    ).keep_as(output)
+        settings=learner.in_effect(),
+    )

@@ -1,62 +1,107 @@
 """Score spaces against an expert's network of terms, beside three baselines."""
 
-import math
-from itertools import combinations
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 
-from spacy_distsem.commands.backgrounds import open_background
-from spacy_distsem.commands.inputs import check_output, input_hashes, name_of
-from spacy_distsem.commands.network_findings import (
+from spacy_distsem.commands import options
+from spacy_distsem.commands.command import Command, Result
+from spacy_distsem.commands.run import (
+    Run,
+    described,
+    named_spaces,
+)
+from spacy_distsem.core.coded import Vectors
+from spacy_distsem.core.defaults import (
+    MIN_CONTEXTS,
+    MOST_NETWORK_TERMS,
+    SEED,
+    SIGNIFICANT,
+    SPACE,
+)
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.estimates import estimate_of
+from spacy_distsem.core.options import Option
+from spacy_distsem.core.results import Record
+from spacy_distsem.core.wording import counted, listed
+from spacy_distsem.corpus.terms import Term, distinct_terms
+from spacy_distsem.reporting import term_figures
+from spacy_distsem.tables.reading import TableSource
+from spacy_distsem.terms import triplets as scoring
+from spacy_distsem.terms.background import Background
+from spacy_distsem.terms.blend import general_usage
+from spacy_distsem.terms.learned import learned_entry
+from spacy_distsem.terms.lists import read_network
+from spacy_distsem.terms.network_scores import (
     BACKGROUND,
     NAMES,
     RANDOM,
+    comparison_table,
+    group_table,
     neighbor_table,
-    verdicts,
+    score_table,
+    term_table,
 )
-from spacy_distsem.commands.result import Result
-from spacy_distsem.commands.spaces import SpaceSources, named_spaces, space_paths
-from spacy_distsem.core.coded import Mask, Vectors
-from spacy_distsem.core.defaults import METHOD, MIN_CONTEXTS, MOST_NETWORK_TERMS, SEED, SPACE
-from spacy_distsem.core.errors import DistsemError, require_at_least
-from spacy_distsem.core.wording import counted, listed
-from spacy_distsem.corpus.terms import Term
-from spacy_distsem.tables.reading import TableSource
-from spacy_distsem.terms import triplets as scoring
-from spacy_distsem.terms.blend import general_usage
-from spacy_distsem.terms.learned import learned_entry
-from spacy_distsem.terms.lists import Network, read_network
 from spacy_distsem.terms.register import Neighborhoods
 from spacy_distsem.vectors.health import require_distinct
-from spacy_distsem.vectors.loading import SpaceSource, load_space
+from spacy_distsem.vectors.loading import SpaceSource
 from spacy_distsem.vectors.space import Space
 
 _FEW_TERMS = 20
 _FEWEST_KNOWN = 0.5
+_BASELINES = {
+    BACKGROUND: "general vectors that never saw the corpus",
+    NAMES: "the words that the terms' names share",
+    RANDOM: "chance",
+}
 
 
+def _methods(record: Record) -> str:
+    rows = record.tables["scores"].dropna(subset="accuracy").to_dict("records")
+    spaces = record.settings["spaces"]
+    own = (
+        f"{estimate_of(r, 'accuracy'):.3f} for “{r['space']}”" for r in rows if r["space"] in spaces
+    )
+    baselines = (
+        f"{row['accuracy']:.3f} for {_BASELINES[row['space']]}"
+        for row in rows
+        if row["space"] in _BASELINES
+    )
+    return (
+        f"Vectors for {counted(record.figures['terms'], 'term')} were scored by how often a term "
+        "is nearer to one of its own cluster in the network than to one of another (Meyer et al. "
+        f"2019), over all {record.figures['triplets']:,} triplets. Accuracy was "
+        f"{', '.join(own)}. The baselines were {', '.join(baselines)}."
+    )
+
+
+@Command(title="Network score", methods=_methods, charts=term_figures.network, reads=["encoding"])
 def evaluate_network(
-    space: SpaceSources,
+    run: Run,
+    space: options.Spaces,
     *,
-    network: TableSource,
-    output: str | Path | None = None,
-    background: SpaceSource | None = None,
-    min_contexts: int = MIN_CONTEXTS,
-    encoding: str | None = None,
-    seed: int = SEED,
+    network: Annotated[
+        TableSource, Option("A table with `term,cluster`, or a column for each cluster.")
+    ],
+    output: options.RecordOutput = None,
+    background: Annotated[
+        SpaceSource | None,
+        Option("The general space to beat.", shown="the one that `learn` used, or en"),
+    ] = None,
+    min_contexts: Annotated[
+        int, Option("Leave out terms learned from fewer contexts.", least=1)
+    ] = MIN_CONTEXTS,
+    seed: options.Seed = SEED,
 ) -> Result[pd.DataFrame]:
-    """Ask how often a term is nearer to one of its own cluster than to one of another.
+    """Test whether terms lie nearest to those that experts put in their cluster.
 
-    All spaces are scored on the same terms. In a space from `learn`, only learned terms count.
+    Scores stand beside three baselines: chance, words shared by the terms' names, and the
+    background without the corpus. Several spaces are compared on the same terms. In a space from
+    `learn`, only learned terms count.
 
-    Args:
-        space: One space, or a list or a mapping by name.
-        background: The space behind the baseline `background alone`. By default it is the one
-            that `learn` used, or else `en`.
-        min_contexts: Terms that were learned from fewer contexts are left out.
+    Example: `distsem evaluate network quine_terms --network network.csv`
 
     Returns:
         The first space's `accuracy`, `low`, `high` and `p_value` as figures. In `value` and the
@@ -70,19 +115,18 @@ def evaluate_network(
         `missing` has space, term, reason.
     """
     sources = named_spaces(space)
-    require_at_least(1, min_contexts=min_contexts)
-    require_at_least(0, seed=seed)
     if taken := sources.keys() & {BACKGROUND, NAMES, RANDOM, "group", "terms"}:
         sources = {f"{name} (space)" if name in taken else name: s for name, s in sources.items()}
-    inputs = [space_paths(*sources.values(), background or SPACE), network]
-    check_output(output, *inputs)
-    net = read_network(network, encoding=encoding)
+    run.reads(network)
+    net = read_network(network, encoding=run.reading.encoding)
+    run.doubts += net.doubts
     if len(net.terms) > MOST_NETWORK_TERMS:
         raise DistsemError(
             f"The network has {len(net.terms):,} terms, and at most {MOST_NETWORK_TERMS:,} can be "
             "scored. Give a part of it."
         )
-    spaces = {name: load_space(source) for name, source in sources.items()}
+    spaces = {name: run.space(source) for name, source in sources.items()}
+    net = replace(net, terms=distinct_terms(net.terms, run.lang))
     missing = pd.DataFrame(
         [
             (name, term.name, reason)
@@ -118,16 +162,16 @@ def evaluate_network(
             require_distinct(each, rows.tolist())
         cosines[name] = scoring.cosine_matrix(each.vectors[rows])
         distinctive[name] = Neighborhoods(each).space.vectors[rows[clustered]]
-    general, doubts = _general_usage(list(spaces.values()), terms, background)
+    general, doubts = _general_usage(run, list(spaces.values()), terms, background)
     if general is not None:
         cosines[BACKGROUND] = scoring.cosine_matrix(general)
     cosines[NAMES] = scoring.name_cosines([term.key for term in terms])
     main = {name: matrix[inside] for name, matrix in cosines.items()}
     triplets = {name: scoring.count_triplets(matrix, related) for name, matrix in main.items()}
-    by_term = _term_table(spaces, net, [terms[member] for member in clustered], triplets)
-    scores = _scores(main, triplets, related, seed)
+    by_term = term_table(spaces, net, [terms[member] for member in clustered], triplets)
+    scores = score_table(main, triplets, related, seed)
     scores["corpus_share"] = scores["space"].map(by_term.groupby("space")["corpus_share"].mean())
-    comparisons = _comparisons(triplets, list(spaces))
+    comparisons = comparison_table(triplets, list(spaces))
     places = {member: place for place, member in enumerate(clustered)}
     renumbered = {group: [places[m] for m in members] for group, members in clusters.items()}
 
@@ -150,9 +194,13 @@ def evaluate_network(
     first = scores.iloc[0]
     has_corpus = {name: source != (background or SPACE) for name, source in sources.items()}
     return Result(
-        command="evaluate network",
+        question=f"Do the vectors group terms as the network {described(network)} does?",
         value=scores,
-        summary=verdicts(scores, comparisons, has_corpus, len(clustered), len(net.terms)),
+        answers=_verdicts(scores, comparisons, has_corpus),
+        details=[
+            f"Scored {len(clustered):,} of {len(net.terms):,} terms, over all their triplets. "
+            "Chance is 0.5."
+        ],
         doubts=doubts,
         figures={name: float(first[name]) for name in ("accuracy", "low", "high", "p_value")}
         | {"baselines": dict(scores[["space", "accuracy"]][len(spaces) :].to_numpy().tolist())}
@@ -161,8 +209,8 @@ def evaluate_network(
         tables={
             "scores": scores,
             "comparisons": comparisons,
-            "clusters": _group_scores(main, renumbered),
-            "relations": _group_scores(cosines, relations),
+            "clusters": group_table(main, renumbered),
+            "relations": group_table(cosines, relations),
             "terms": by_term,
             "neighbors": neighbor_table(
                 {name: scoring.cosine_matrix(v) for name, v in distinctive.items()},
@@ -173,10 +221,8 @@ def evaluate_network(
             "missing": missing,
         },
         shown=["scores", "comparisons", "clusters", "relations"],
-        settings={"spaces": list(spaces), "background": name_of(background)}
-        | {"min_contexts": min_contexts, "seed": seed},
-        inputs=input_hashes(*inputs),
-    ).keep_as(output)
+        settings={"spaces": list(spaces)},
+    )
 
 
 def _why_missing(space: Space, term: Term, min_contexts: int) -> str:
@@ -188,7 +234,7 @@ def _why_missing(space: Space, term: Term, min_contexts: int) -> str:
 
 
 def _general_usage(
-    spaces: list[Space], terms: list[Term], source: SpaceSource | None
+    run: Run, spaces: list[Space], terms: list[Term], source: SpaceSource | None
 ) -> tuple[Vectors | None, list[str]]:
     """The terms' vectors from the background alone, and doubts about them."""
     learned = [space for space in spaces if space.meta.get("background")]
@@ -197,7 +243,7 @@ def _general_usage(
         entries: list[Any] = [learned_entry(learned[0], term) for term in terms]
         doubt = f"The spaces have different backgrounds. The baseline is {names[0]}'s."
         return np.array([e["general"] for e in entries], np.float32), [doubt] * (len(names) > 1)
-    background = open_background(source or SPACE, None, METHOD)
+    background = Background(general := run.space(source or SPACE), general.lang or run.lang)
     usages = [general_usage(background, term) for term in terms]
     unknown = [term.name for term, u in zip(terms, usages, strict=True) if u.reliability < 1]
     languages = {space.lang for space in [*spaces, background.space]} - {None, "xx"}
@@ -210,58 +256,49 @@ def _general_usage(
     return np.array([usage.direction for usage in usages]), [doubt] * bool(unknown)
 
 
-def _scores(
-    cosines: dict[str, Vectors], triplets: dict[str, scoring.Triplets], related: Mask, seed: int
-) -> pd.DataFrame:
-    rows: list[tuple[object, ...]] = []
-    chances = [scoring.chance_accuracies(matrix, related, seed) for matrix in cosines.values()]
-    for (name, own), chance in zip(triplets.items(), chances, strict=True):
-        p_value = (1 + (chance >= own.accuracy - 1e-12).sum()) / (1 + len(chance))
-        sampled = scoring.sampled_accuracy(cosines[name], related, seed)
-        rows.append((name, own.accuracy, *own.interval, p_value, sampled, np.nanmean(own.by_term)))
-    if BACKGROUND not in cosines:
-        rows.insert(-1, (BACKGROUND, *[math.nan] * 6))
-    rows.append((RANDOM, 0.5, *np.quantile(chances[0], [0.025, 0.975]), math.nan, math.nan, 0.5))
-    columns = ["space", "accuracy", "low", "high", "p_value", "sampled", "by_term"]
-    return pd.DataFrame(rows, columns=columns)
+def _verdicts(
+    scores: pd.DataFrame,
+    comparisons: pd.DataFrame,
+    spaces: dict[str, bool],
+) -> list[str]:
+    """For each space: its score, and unless it is the background, whether its corpus added any."""
+    by_space = scores.set_index("space").to_dict("index")
+    pairs = comparisons.set_index(["space", "against"]).to_dict("index")
+    lines = _winner(by_space, pairs, list(spaces))
+    for name, has_corpus in spaces.items():
+        own = by_space[name]
+        above = "above" if own["p_value"] < SIGNIFICANT else "not shown to be above"
+        line = (
+            f"{name}: accuracy {estimate_of(own, 'accuracy'):.3f}, {above} chance "
+            f"(p = {own['p_value']:.2g})."
+        )
+        if own["corpus_share"] < 1:
+            line += f" On average, {own['corpus_share']:.0%} of a vector is from the corpus."
+        if has_corpus and (gain := pairs.get((name, BACKGROUND))) is not None:
+            finding = "There is no evidence that the corpus added anything"
+            if gain["low"] > 0:
+                finding = "The corpus added something"
+            elif gain["high"] < 0:
+                finding = "The corpus added nothing, and general usage fits the network better"
+            line += (
+                f" {finding}: the background alone scores {by_space[BACKGROUND]['accuracy']:.3f}, "
+                f"a difference of {estimate_of(gain, 'difference'):+.3f}."
+            )
+        if not pairs[name, NAMES]["low"] > 0:
+            line += (
+                " It is not shown to beat the words that the terms' names share "
+                f"({by_space[NAMES]['accuracy']:.3f})."
+            )
+        lines.append(line)
+    return lines
 
 
-def _comparisons(triplets: dict[str, scoring.Triplets], spaces: list[str]) -> pd.DataFrame:
-    rows = []
-    for one, other in combinations(triplets, 2):
-        if one in spaces:
-            difference = triplets[one].accuracy - triplets[other].accuracy
-            margin = scoring.margin(triplets[one].without_each - triplets[other].without_each)
-            rows.append((one, other, difference, difference - margin, difference + margin))
-    return pd.DataFrame(rows, columns=["space", "against", "difference", "low", "high"])
-
-
-def _group_scores(cosines: dict[str, Vectors], groups: dict[str, list[int]]) -> pd.DataFrame:
-    """Each group against all terms outside it."""
-    rows = []
-    for group, members in groups.items():
-        related = scoring.related_pairs([members], len(cosines[NAMES]))
-        scores = [scoring.count_triplets(each, related).accuracy for each in cosines.values()]
-        rows.append((group, len(members), *scores))
-    return pd.DataFrame(rows, columns=["group", "terms", *cosines])
-
-
-def _term_table(
-    spaces: dict[str, Space],
-    network: Network,
-    terms: list[Term],
-    triplets: dict[str, scoring.Triplets],
-) -> pd.DataFrame:
-    homes: dict[str, list[str]] = {}
-    for cluster, members in network.clusters.items():
-        for member in members:
-            homes.setdefault(member, []).append(cluster)
-    rows = [
-        (name, term.name, ", ".join(homes[term.name]), accuracy, *figures)
-        for name, space in spaces.items()
-        for term, accuracy in zip(terms, triplets[name].by_term, strict=True)
-        for entry in [learned_entry(space, term) or {}]
-        for figures in [(entry.get("contexts", math.nan), entry.get("corpus_share", math.nan))]
-    ]
-    columns = ["space", "term", "cluster", "accuracy", "contexts", "corpus_share"]
-    return pd.DataFrame(rows, columns=columns)
+def _winner(scores: dict[Any, Any], pairs: dict[Any, Any], spaces: list[str]) -> list[str]:
+    """Which of several spaces did best, and which it is shown to beat."""
+    if len(spaces) < 2:
+        return []
+    best, *others = sorted(spaces, key=lambda name: -scores[name]["accuracy"])
+    gaps = {name: pairs.get((best, name)) or pairs[name, best] for name in others}
+    level = [name for name, gap in gaps.items() if not (gap["low"] > 0 or gap["high"] < 0)]
+    lead = f"but its lead over {listed(level)} may be chance" if level else "clearly above the rest"
+    return [f"{best} fits the network best ({scores[best]['accuracy']:.3f}), {lead}."]

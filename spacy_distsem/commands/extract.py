@@ -1,27 +1,41 @@
 """Search a corpus with CQL queries."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Annotated
 
 import pandas as pd
 
-from spacy_distsem.commands.inputs import check_output, input_hashes, name_of
-from spacy_distsem.commands.result import Result
-from spacy_distsem.core.defaults import CONTEXT, LANG
-from spacy_distsem.core.errors import DistsemError, require_at_least
+from spacy_distsem.commands import options
+from spacy_distsem.commands.command import Command, Result
+from spacy_distsem.commands.run import (
+    TEXT,
+    Run,
+    content_hash,
+    described,
+)
+from spacy_distsem.core.defaults import CONTEXT
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.options import Option
 from spacy_distsem.core.parallel import checkpoints
-from spacy_distsem.core.wording import counted
+from spacy_distsem.core.results import Record
+from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.layers import WORDNET
-from spacy_distsem.corpus.sources import CorpusSource, open_corpus
 from spacy_distsem.query.borders import across_borders
 from spacy_distsem.query.collection import HitCollection
 from spacy_distsem.query.hits import Hits, find_hits
 from spacy_distsem.query.sources import read_queries, typed_queries
 from spacy_distsem.query.syntax import Query, tests_in
+from spacy_distsem.reporting import charts
+from spacy_distsem.reporting.charts import pick
+from spacy_distsem.reporting.figures import (
+    Figure,
+    table_of,
+)
 from spacy_distsem.tables import writing
 from spacy_distsem.tables.reading import TableSource
 
@@ -31,46 +45,76 @@ _COMMONEST = 20
 _LAYER_NAMES = {"pos": "Parts of speech", "lemma": "Lemmas"}
 
 
+def _methods(record: Record) -> str:
+    figures, queries = record.figures, record.settings["queries"].values()
+    layers = {"pos_source": "parts of speech", "lemma_source": "lemmas"}
+    guessed = " and ".join(name for key, name in layers.items() if figures.get(key) == WORDNET)
+    return (
+        f"A corpus of {counted(figures['words'], 'word')} was searched for "
+        f"{' and for '.join(queries)}, which gave {counted(figures['hits'], 'hit')}."
+    ) + bool(guessed) * f" Its {guessed} were estimated from WordNet (Miller 1995) and the context."
+
+
+def _charts(record: Record) -> Iterator[Figure]:
+    if len(hits := table_of(record, "hits")) > 1:
+        spec = charts.bars(pick(hits, name="construction", value="hits"), "Hits")
+        yield Figure("hits", "Hits by construction", "", spec)
+
+
+@Command(
+    title="Hits",
+    methods=_methods,
+    charts=_charts,
+    reads=(*TEXT, "metadata"),
+    on_command_line={"keep_rows": False},
+)
 def extract(
-    corpus: CorpusSource,
+    run: Run,
+    corpus: options.Corpus,
     *,
-    query: str | Sequence[str] | Mapping[str, str] | None = None,
-    queries: TableSource | Mapping[str, str] | None = None,
-    output: str | Path | None = None,
-    metadata: TableSource | None = None,
-    model: str | Path | None = None,
-    context: int = CONTEXT,
-    lang: str = LANG,
-    encoding: str | None = None,
-    processes: int | None = None,
-    scheduler: str | None = None,
+    query: Annotated[
+        str | Sequence[str] | Mapping[str, str] | None,
+        Option(
+            "A query, perhaps led by `name:`. May be repeated.",
+            "CQL",
+            typed=list[str],
+            setting=False,
+        ),
+    ] = None,
+    queries: Annotated[
+        TableSource | Mapping[str, str] | None,
+        Option("A file with `name: query` on each line, or a table with these two columns."),
+    ] = None,
+    output: options.TableOutput = None,
+    model: Annotated[
+        str | Path | None,
+        Option(
+            "A spaCy pipeline for lemmas and parts of speech.", shown="the corpus's own, or WordNet"
+        ),
+    ] = None,
+    context: Annotated[int, Option("Tokens on each side of the node.", least=0)] = CONTEXT,
+    processes: options.Processes = None,
+    scheduler: options.Scheduler = None,
     keep_rows: bool = True,
 ) -> Result[pd.DataFrame]:
-    """Make a concordance, one row per hit, in the order of the corpus.
+    """Search a corpus with CQL and write a concordance, one row per hit.
 
-    Args:
-        corpus: Files, folders or `Document`s.
-        query: One CQL query or several, each perhaps led by `name:`.
-        queries: In place of `query`: a file of named queries, or a mapping from name to query.
-        output: A .csv, .tsv or .xlsx file to write.
-        metadata: A table with a `file` column, whose other columns are copied to each hit.
-        model: A spaCy pipeline for lemmas and parts of speech. Without it they come from the
-            corpus's own annotation, or for plain English from WordNet.
-        context: Tokens on each side of the node.
-        processes: Cores to use; by default all, if the job is long.
-        scheduler: The address of a Dask cluster to run on.
-        keep_rows: False leaves `value` without rows, so that memory stays flat on any corpus.
+    A token is a word in quotation marks, or tests of word, lemma, pos or tag in square brackets.
+    Values are regular expressions. `?`, `*`, `+` and `{m,n}` repeat a token; `@` marks the node.
+
+    Example: `distsem extract texts --query '"quite|rather" "an?" @[pos="ADJ"] [pos="NOUN"]' -o
+    hits.xlsx`
 
     Returns:
         In `value`: `file`, the metadata, `construction` (for named queries), `start` and `end`
         (the match's character offsets), `match`, `left`, `node`, `right`, and where known the
         node's `lemma` and `pos`. The tables are `hits` (construction, hits, per_million_words),
-        `commonest_nodes` (node, hits) and `first_hits` (left, node, right).
+        `commonest_nodes` (node, hits) and `first_hits` (left, node, right). With
+        `keep_rows=False`, `value` has no rows, so that memory stays flat on any corpus.
     """
-    require_at_least(0, context=context)
-    parsed = _queries(query, queries, encoding)
-    reader = open_corpus(corpus, metadata=metadata, lang=lang, encoding=encoding)
-    check_output(output, reader.paths, metadata, queries)
+    parsed = _queries(query, queries, run.reading.encoding)
+    reader = run.corpus(corpus)
+    run.reads(queries, model, aid=True)
     if output is not None:
         writing.check_output(output)
     model = None if model is None else str(model)
@@ -81,7 +125,13 @@ def extract(
         hits = HitCollection(spool, reader.lang)
         saved = None
         if output is not None:
-            key = (reader.fingerprint(), parsed, model, input_hashes(model), context)
+            key = (
+                reader.fingerprint(),
+                parsed,
+                model,
+                content_hash(Path(model)) if model else "",
+                context,
+            )
             saved = stack.enter_context(
                 checkpoints(output, key, encode=Hits.to_bytes, decode=Hits.from_bytes)
             )
@@ -97,10 +147,15 @@ def extract(
 
     sources = {layer: " and ".join(sorted(hits.sources[layer])) for layer in _LAYER_NAMES}
     return Result(
-        command="extract",
+        question=f"Where does {described(corpus, reader)} have "
+        f"{listed((each.name or each.text for each in parsed), 4)}?",
         value=frame,
-        summary=_summary(hits, len(reader.items), sources),
-        doubts=[*reader.doubts, *_doubts(parsed, hits)],
+        answers=[
+            f"Found {counted(hits.counts.total(), 'hit')} in {counted(hits.words, 'word')} "
+            f"({counted(len(reader.items), 'file' if reader.paths else 'text')})."
+        ],
+        details=_details(sources),
+        doubts=_doubts(parsed, hits),
         figures={
             "hits": hits.counts.total(),
             "words": hits.words,
@@ -108,14 +163,8 @@ def extract(
         },
         tables=tables,
         shown=["first_hits", "hits"],
-        settings={
-            "queries": {each.name or "query": each.text for each in parsed},
-            "model": name_of(model),
-            "context": context,
-            "lang": lang,
-        },
-        inputs=input_hashes(reader.paths, metadata, queries),
-    ).keep_with(output)
+        settings={"queries": {each.name or "query": each.text for each in parsed}},
+    )
 
 
 def _queries(
@@ -159,16 +208,10 @@ def _tables(queries: list[Query], hits: HitCollection) -> dict[str, pd.DataFrame
     }
 
 
-def _summary(hits: HitCollection, files: int, sources: dict[str, str]) -> list[str]:
-    lines = [
-        f"Found {counted(hits.counts.total(), 'hit')} in {counted(hits.words, 'word')} "
-        f"({counted(files, 'file')})."
-    ]
+def _details(sources: dict[str, str]) -> list[str]:
     if sources["pos"] and sources["pos"] == sources["lemma"]:
-        return [*lines, f"Parts of speech and lemmas come from {sources['pos']}."]
-    return lines + [
-        f"{_LAYER_NAMES[k]} come from {source}." for k, source in sources.items() if source
-    ]
+        return [f"Parts of speech and lemmas come from {sources['pos']}."]
+    return [f"{_LAYER_NAMES[k]} come from {source}." for k, source in sources.items() if source]
 
 
 def _doubts(queries: list[Query], hits: HitCollection) -> list[str]:

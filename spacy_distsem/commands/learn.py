@@ -1,50 +1,58 @@
 """Learn vectors for technical terms from a small corpus."""
 
-import math
 from dataclasses import replace
 from pathlib import Path
-from typing import cast, get_args
+from typing import Annotated, cast, get_args
 
-import numpy as np
 import pandas as pd
 
+from spacy_distsem.commands import options
 from spacy_distsem.commands.backgrounds import (
     choose_method,
     open_background,
     open_map_corpus,
     with_alacarte,
 )
-from spacy_distsem.commands.inputs import check_output, input_hashes, name_of
-from spacy_distsem.commands.result import Result
-from spacy_distsem.commands.spaces import space_paths
-from spacy_distsem.core.coded import Vectors
+from spacy_distsem.commands.command import Command, Result
+from spacy_distsem.commands.phrasing import (
+    WITHOUT_REGISTER,
+    forms_column,
+    learning_method,
+    vectors_named,
+)
+from spacy_distsem.commands.run import (
+    TEXT,
+    Run,
+    described,
+    name_of,
+)
 from spacy_distsem.core.defaults import (
     MAX_CONTEXTS,
     PRESET,
     SEED,
     SPACE,
+    TRAINING_METHOD,
     FewShotMethod,
     Method,
-    Preset,
 )
-from spacy_distsem.core.errors import DistsemError, require_at_least
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.options import Option
 from spacy_distsem.core.progress import track
+from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
-from spacy_distsem.corpus.sources import CorpusSource, open_corpus
 from spacy_distsem.corpus.terms import Term, TermMatcher
+from spacy_distsem.reporting import term_figures
 from spacy_distsem.tables.writing import write_frame
 from spacy_distsem.terms.background import Background
-from spacy_distsem.terms.blend import GeneralUsage, general_usage
-from spacy_distsem.terms.contexts import Contexts, collect_contexts
+from spacy_distsem.terms.contexts import collect_contexts
 from spacy_distsem.terms.learned import describe, with_terms
-from spacy_distsem.terms.learners import LearnedTerm, Learner, movement
-from spacy_distsem.terms.lists import TermsSource, read_terms
+from spacy_distsem.terms.learners import LearnedTerm, Learner
+from spacy_distsem.terms.lists import TermsSource
 from spacy_distsem.terms.nonce2vec import NonceSettings
-from spacy_distsem.terms.parameters import ParamsSource
 from spacy_distsem.terms.register import RANKED_APART, Neighborhoods, describe_register
+from spacy_distsem.terms.scratch import judge_from_scratch
 from spacy_distsem.vectors.health import require_usable
-from spacy_distsem.vectors.loading import SpaceSource
-from spacy_distsem.vectors.space import Space, unit_rows
+from spacy_distsem.vectors.space import Space
 
 _TABLE = "terms.csv"
 _FEW_CONTEXTS = 10
@@ -52,53 +60,59 @@ _UNSTABLE = 0.5
 _MOST_NAMED = 50
 _MOST_WITH_NEIGHBORS = 300
 _NEIGHBORS = 5
-_ALIGNED_WORDS = 5_000
 
 
+def _methods(record: Record) -> str:
+    table, method = record.tables["terms"], record.settings["method"]
+    text = (
+        f"Vectors for {counted(len(table), 'term')} were learned from "
+        f"{counted(int(table['used'].sum()), 'sentence')} with {learning_method(record)}."
+    )
+    if method != "word2vec":
+        text += f" The background was {vectors_named(record.settings['space'])}."
+    if method == "blend":
+        text += f" The corpus's median share in a vector was {table['corpus_share'].median():.0%}."
+    return text + WITHOUT_REGISTER * ("nearest_terms" in table)
+
+
+@Command(title="Term vectors", methods=_methods, charts=term_figures.terms, reads=TEXT)
 def learn(
-    corpus: CorpusSource,
+    run: Run,
+    corpus: options.Corpus,
     *,
-    terms: TermsSource,
-    output: str | Path | None = None,
-    space: SpaceSource = SPACE,
-    method: Method | None = None,
-    params: ParamsSource | None = None,
-    max_contexts: int = MAX_CONTEXTS,
-    map_corpus: CorpusSource | None = None,
-    preset: Preset | None = None,
-    lang: str | None = None,
-    encoding: str | None = None,
-    processes: int | None = None,
-    seed: int = SEED,
+    terms: Annotated[TermsSource, Option("One term a line, a table with `term`, or a network.")],
+    output: options.SpaceOutput = None,
+    space: options.Space = SPACE,
+    method: Annotated[Method | None, Option("How to learn.", shown=options.METHOD_SHOWN)] = None,
+    params: options.Params = None,
+    max_contexts: Annotated[
+        int, Option("Learn a commoner term from a random sample of so many.", least=1)
+    ] = MAX_CONTEXTS,
+    map_corpus: options.MapCorpus = None,
+    preset: options.OwnPreset = None,
+    processes: options.Processes = None,
+    seed: options.Seed = SEED,
 ) -> Result[Space]:
-    """Learn a vector for each term that occurs in the corpus, against a frozen background.
+    """Learn vectors for technical terms from a small corpus, and say how far to trust each.
 
-    Args:
-        terms: A terms file, a network or a list.
-        output: The space folder to write. It also holds the table of terms, as terms.csv.
-        space: The background. `word2vec` trains from scratch, and only compares with it.
-        method: By default the one that `params` were tuned for, or else `blend`.
-        params: The file that `tune` wrote, or settings by name; see `NonceSettings` and `train`.
-        max_contexts: A term with more is learned from a random sample of so many.
-        map_corpus: A large corpus on which to fit the à la carte map, for a space that has none.
-        preset, lang: By default the background's.
+    `blend` mixes the corpus's contexts with general usage, and shows each term's share from the
+    corpus. The other methods use the corpus alone. --space is the background: `word2vec` trains
+    from scratch, and only compares with it. The folder also holds the table of terms.
+
+    Example: `distsem learn quine/ --terms terms.txt -o quine_terms`
 
     Returns:
         In `value`: the background with the learned terms in it. The table `terms` has term,
-        contexts (in the corpus), used, corpus_share, stability, moved (see `LearnedTerm`), and
-        for up to 300 terms nearest (words) and nearest_terms (see `Neighborhoods`). The figure
-        `not_found` lists the other terms.
+        contexts (in the corpus), used, corpus_share, stability, moved (see `LearnedTerm`), forms
+        (those that were matched), and for up to 300 terms nearest (words) and nearest_terms (see
+        `Neighborhoods`). The figure `not_found` lists the other terms.
     """
-    chosen, given = choose_method(method, params, get_args(Method))
-    require_at_least(1, max_contexts=max_contexts)
-    require_at_least(0, seed=seed)
-    background = open_background(space, lang, chosen)
+    chosen, given = choose_method(run, method, params, get_args(Method))
+    background = open_background(run, space, chosen)
     preset = preset or background.space.preset or PRESET
-    reader = open_corpus(corpus, lang=background.lang, encoding=encoding)
-    map_text = open_map_corpus(map_corpus, background, chosen, encoding)
-    inputs = [reader.paths, terms, space_paths(space), params, map_corpus]
-    check_output(output, corpus, *inputs, folder=True)
-    matcher = TermMatcher(read_terms(terms, encoding=encoding), reader.lang)
+    reader = run.corpus(corpus, against=None if chosen == "word2vec" else background.space)
+    map_text = open_map_corpus(run, map_corpus, background, chosen)
+    matcher = TermMatcher(run.terms(terms), run.lang)
     found = collect_contexts(
         reader, matcher, most=max_contexts, preset=preset, processes=processes, seed=seed
     )
@@ -110,9 +124,9 @@ def learn(
             "the right corpus."
         )
     sample = found.contexts.words.take(slice(5_000)).tolist()
-    doubts, is_suited = [*reader.doubts], True
+    doubts, is_suited = [], True
     try:
-        require_usable(background.space, [], context=sample, lang=lang)
+        require_usable(background.space, [], context=sample, lang=run.lang)
     except DistsemError:
         if chosen != "word2vec":
             raise
@@ -120,22 +134,20 @@ def learn(
         doubts.append("The background does not suit this corpus, so `moved` is left empty.")
 
     if chosen == "word2vec":
-        from spacy_distsem.commands.train import train
+        from spacy_distsem.commands.train import train_on
 
-        given |= {"preset": preset, "lang": reader.lang, "encoding": encoding, "seed": seed}
-        source = cast("CorpusSource", reader.paths or reader.items)
-        trained = train(source, terms=matcher.terms, threads=processes, **given).value
+        trained = train_on(
+            reader, TRAINING_METHOD, given, matcher.terms, preset, seed, threads=processes
+        ).value
         given = {key: value for key, value in trained.meta["training"].items() if key != "method"}
         compared = background if is_suited else None
-        learned = _from_scratch(
+        learned = judge_from_scratch(
             Background(trained, reader.lang), compared, matcher.terms, found.contexts, seed
         )
         used, made = counts, trained
     else:
         if map_text is not None or (chosen == "alacarte" and background.space.alacarte is None):
-            text = map_text or reader
-            background = with_alacarte(background, text, preset, seed)
-            doubts += text.doubts
+            background = with_alacarte(background, map_text or reader, preset, seed)
         background = replace(background, corpus_words=found.corpus_words)
         learner = Learner(background, cast("FewShotMethod", chosen), NonceSettings(**given), seed)
         given = learner.in_effect()
@@ -156,59 +168,31 @@ def learn(
     origin = {"method": chosen, "background": name_of(space) if is_suited else None}
     made = replace(made, meta=made.meta | origin | {"learned": dict(sorted(notes.items()))})
     table = _table(made, learned, counts, used)
+    forms = dict(zip(counts, forms_column(found.forms, len(counts)), strict=True))
+    table["forms"] = [forms[term] for term in learned]
     if output is not None:
         made.save(output)
         write_frame(table, Path(output) / _TABLE)
 
     absent = [term.name for term, count in counts.items() if not count]
     unusable = [term.name for term, count in counts.items() if count and term not in learned]
+    answer, *details = _summary(table, chosen, len(counts), found.words)
     return Result(
-        command="learn",
+        question=f"What do the terms mean in {described(corpus, reader)}?",
         value=made,
-        summary=_summary(table, chosen, len(counts), found.corpus_words.total()),
-        doubts=[*dict.fromkeys(doubts), *_doubts(table, absent, unusable)],
-        figures={"learned": len(learned), "not_found": absent + unusable},
+        answers=[answer],
+        details=details,
+        doubts=[*doubts, *_doubts(table, absent, unusable)],
+        figures={
+            "learned": len(learned),
+            "not_found": absent + unusable,
+            "words": found.words,
+        },
         tables={"terms": table},
         shown=["terms"],
-        settings={"method": chosen, "space": name_of(space), "max_contexts": max_contexts}
-        | given
-        | {"preset": preset, "lang": reader.lang, "seed": seed},
-        inputs=input_hashes(*inputs),
+        settings=given | {"method": chosen, "preset": preset},
         outputs=[] if output is None else [str(Path(output) / _TABLE)],
-    ).keep_with(output)
-
-
-def _from_scratch(
-    trained: Background,
-    background: Background | None,
-    terms: list[Term],
-    contexts: Contexts,
-    seed: int,
-) -> dict[Term, LearnedTerm]:
-    """Diagnose the terms of a new space. To measure movement, it is turned onto the background."""
-    judge = Learner(trained, "blend", NonceSettings(), seed)
-    turn = np.eye(0, dtype=np.float32) if background is None else _rotation(trained, background)
-    learned = {}
-    for term, evidence in zip(terms, trained.evidence(contexts, terms), strict=True):
-        if len(evidence) and term.key in trained.space.index:
-            vector = trained.space[term.key]
-            general, moved = GeneralUsage(np.zeros(0, np.float32), 0.0), math.nan
-            if background is not None:
-                general = general_usage(background, term)
-                moved = movement(background, (vector - trained.mean_word) @ turn, general)
-            learned[term] = LearnedTerm(vector, general, 1, judge.stability(term, evidence), moved)
-    return learned
-
-
-def _rotation(source: Background, target: Background) -> Vectors:
-    """The orthogonal map that best takes the common words of one space to the other's."""
-    rows = target.space.rows(source.space.words[:_ALIGNED_WORDS])
-    shared = np.flatnonzero(rows >= 0)
-    ours = unit_rows(source.space.vectors[shared] - source.mean_word)
-    theirs = unit_rows(target.space.vectors[rows[shared]] - target.mean_word)
-    left, _, right = np.linalg.svd(ours.T @ theirs, full_matrices=False)
-    rotation: Vectors = left @ right
-    return rotation
+    )
 
 
 def _table(

@@ -3,20 +3,36 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Annotated
 
 import pandas as pd
 
-from spacy_distsem.commands.inputs import check_output, input_hashes
-from spacy_distsem.commands.result import Result
-from spacy_distsem.commands.spaces import SpaceSources, learned_notes, named_spaces, space_paths
+from spacy_distsem.commands import options
+from spacy_distsem.commands.command import Command, Result
+from spacy_distsem.commands.phrasing import (
+    WITHOUT_REGISTER,
+    learned_notes,
+    vectors_named,
+)
+from spacy_distsem.commands.run import (
+    Run,
+    SpaceSources,
+    named_spaces,
+)
 from spacy_distsem.core.defaults import NEIGHBORS, RETRAININGS, SEED, SPACE
 from spacy_distsem.core.errors import DistsemError, require_at_least
+from spacy_distsem.core.options import Option
+from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
-from spacy_distsem.corpus.sources import CorpusSource, open_corpus
+from spacy_distsem.corpus.sources import CorpusSource
 from spacy_distsem.language.keys import word_key
+from spacy_distsem.reporting.figures import (
+    check_figure_path,
+    neighbor_figures,
+    save_neighbor_plot,
+)
 from spacy_distsem.terms.register import RANKED_APART, Neighborhoods
 from spacy_distsem.vectors.health import require_distinct, require_language
-from spacy_distsem.vectors.loading import load_space
 from spacy_distsem.vectors.nearest import neighbor_map
 from spacy_distsem.vectors.space import Space
 
@@ -25,26 +41,61 @@ _FEW_USES = 20
 _SUGGESTED_FROM = 100_000
 
 
-def neighbors(
-    words: str | Iterable[str],
-    *,
-    space: SpaceSources = SPACE,
-    n: int = NEIGHBORS,
-    retrain: CorpusSource | None = None,
-    runs: int = RETRAININGS,
-    plot: str | Path | None = None,
-    output: str | Path | None = None,
-    encoding: str | None = None,
-    seed: int = SEED,
-) -> Result[pd.DataFrame]:
-    """Find each word's `n` nearest neighbours by cosine.
+def _methods(record: Record) -> str:
+    settings = record.settings
+    text = (
+        f"Nearest neighbours in {' and in '.join(map(vectors_named, settings['spaces']))} were "
+        "ranked by cosine, and plotted by the principal components of their cosine matrix "
+        "(Desagulier 2019)."
+    )
+    if "runs" in settings:
+        text += (
+            f" A neighbour's stability is the share of {settings['runs']} retrainings on bootstrap "
+            "samples of the corpus that kept it."
+        )
+    return text + WITHOUT_REGISTER * bool(record.figures.get("ranked_apart"))
 
-    Args:
-        space: One space, or a list or a mapping by name, to be set side by side.
-        retrain: The corpus on which the space was trained. It is trained again `runs` times, on
-            bootstrap samples, and `stability` is the share of runs that keep each neighbour.
-        plot: An .svg, .png or .pdf file for the map of the neighbours.
-        output: A file for the result as JSON.
+
+@Command(
+    title="Neighbours",
+    methods=_methods,
+    charts=lambda record: neighbor_figures(record.tables["neighbor_map"]),
+    reads=["encoding"],
+)
+def neighbors(
+    run: Run,
+    words: Annotated[
+        str | Iterable[str],
+        Option("Words; put a multiword term in quotes.", "WORD...", typed=list[str], setting=False),
+    ],
+    *,
+    space: Annotated[
+        SpaceSources,
+        Option(
+            "A space folder, `en`, a vector file or a spaCy pipeline. Repeat it to set spaces side "
+            "by side.",
+            typed=list[str],
+            setting=False,
+        ),
+    ] = SPACE,
+    n: Annotated[int, Option("Neighbours for each word.", least=1, short="-n")] = NEIGHBORS,
+    plot: Annotated[options.Place, options.plot("Draw them")] = None,
+    retrain: Annotated[
+        CorpusSource | None,
+        Option(
+            "The space's own corpus: retrain on samples of it, and report how stable each "
+            "neighbour is. May be repeated.",
+            "CORPUS",
+            typed=list[Path],
+        ),
+    ] = None,
+    runs: Annotated[int, Option("How many times to retrain.", least=2)] = RETRAININGS,
+    output: options.RecordOutput = None,
+    seed: options.Seed = SEED,
+) -> Result[pd.DataFrame]:
+    """List the words that are used most like the given ones.
+
+    Example: `distsem neighbors ironic cold --space en --space my_space --plot neighbors.svg`
 
     Returns:
         In `value` and the table `neighbors`: word, space, rank, neighbor, cosine; with several
@@ -55,21 +106,19 @@ def neighbors(
         `learned terms nearest to WORD`: space, rank, term, cosine.
     """
     words = list(dict.fromkeys([words] if isinstance(words, str) else words))
-    sources = named_spaces(space)
-    require_at_least(1, n=n, words=len(words))
-    require_at_least(2, runs=runs)
-    corpus = None if retrain is None else open_corpus(retrain, encoding=encoding)
-    inputs = [space_paths(*sources.values()), [] if corpus is None else corpus.paths]
-    for path in (output, plot):
-        check_output(path, *inputs)
+    require_at_least(1, words=len(words))
     if plot is not None:
-        from spacy_distsem.reporting.figures import check_figure_path, save_neighbor_plot
-
-        check_figure_path(Path(plot))
-    spaces = {name: load_space(source) for name, source in sources.items()}
+        check_figure_path(plot)
+    spaces = {name: run.space(source) for name, source in named_spaces(space).items()}
+    corpus = None if retrain is None else run.corpus(retrain)
     # `train --senses` puts a word's senses in its place.
     splits = [each.meta.get("senses", {}) for each in spaces.values()]
-    asked = (key for word in words for split in splits for key in split.get(word_key(word), [word]))
+    asked = (
+        key
+        for word in words
+        for split in splits
+        for key in split.get(run.language.key(word), [word])
+    )
     words = list(dict.fromkeys(asked))
     doubts = [doubt for name, each in spaces.items() for doubt in _doubts(name, each, words)]
     around = {name: Neighborhoods(each) for name, each in spaces.items()}
@@ -80,14 +129,16 @@ def neighbors(
         raise DistsemError(f"{' '.join(doubts)} Check the spelling, or give another --space.")
     table, points = (pd.concat(parts, ignore_index=True) for parts in zip(*found, strict=True))
 
-    summary = [
+    answers = [
         f"Nearest to {word} in {name}: {', '.join(rows['neighbor'].head(3))}."
         for (word, name), rows in table.groupby(["word", "space"], sort=False)
     ]
+    summary = []
     for each in spaces.values():
         summary += learned_notes(each, [each.words[each.find(w)] for w in words if w in each])
     terms = _learned_terms(words, around, n)
-    summary += [RANKED_APART] * any(each.is_term.any() for each in around.values())
+    apart = any(each.is_term.any() for each in around.values())
+    summary += [RANKED_APART] * apart
     if len(spaces) > 1:
         listings = table.groupby(["word", table["neighbor"].map(word_key)])
         table["spaces"] = listings["space"].transform("nunique")
@@ -99,7 +150,6 @@ def neighbors(
     if corpus is not None:
         from spacy_distsem.training.stability import neighbor_stability
 
-        doubts += corpus.doubts
         for name, each in spaces.items():
             keys = {word: each.words[each.find(word)] for word in words if word in each}
             shares = neighbor_stability(
@@ -117,20 +167,20 @@ def neighbors(
         save_neighbor_plot(points, Path(plot))
     readable = _for_reading(table, len(spaces)) | terms
     return Result(
-        command="neighbors",
+        question=f"Which words are used most like {listed(words)}?",
         value=table,
-        summary=summary,
+        answers=answers,
+        details=summary,
         doubts=doubts,
         figures={
-            "unknown": [word for word in words if all(word not in s for s in spaces.values())]
+            "unknown": [word for word in words if all(word not in s for s in spaces.values())],
+            "ranked_apart": apart,
         },
         tables={"neighbors": table, "neighbor_map": points, **readable},
         shown=list(readable),
-        settings={"spaces": list(spaces), "n": n}
-        | ({"runs": runs, "seed": seed} if corpus else {}),
-        inputs=input_hashes(*inputs),
-        outputs=[] if plot is None else [str(plot)],
-    ).keep_as(output)
+        settings={"spaces": list(spaces)},
+        unused=() if corpus else ("runs", "seed"),
+    )
 
 
 def _look_up(

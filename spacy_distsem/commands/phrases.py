@@ -1,16 +1,24 @@
 """Discover multiword expressions, or score a list of them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
-from spacy_distsem.commands.inputs import check_output, input_hashes, name_of
-from spacy_distsem.commands.result import Result
-from spacy_distsem.commands.spaces import space_paths
+from spacy_distsem.commands import options
+from spacy_distsem.commands.command import Command, Result
+from spacy_distsem.commands.phrasing import (
+    applying,
+    vectors_named,
+)
+from spacy_distsem.commands.run import (
+    TEXT,
+    Run,
+    described,
+)
 from spacy_distsem.core.defaults import (
-    LANG,
     MAX_WORDS,
     MEASURE,
     MIN_COUNT,
@@ -18,19 +26,25 @@ from spacy_distsem.core.defaults import (
     THRESHOLD,
     Measure,
 )
-from spacy_distsem.core.errors import require_at_least
+from spacy_distsem.core.options import Option
+from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
-from spacy_distsem.corpus.sources import CorpusSource, open_corpus
 from spacy_distsem.expressions.composition import FEWEST_USES, Meanings, learn_meanings
 from spacy_distsem.expressions.discovery import check_settings, discover, score_listed
 from spacy_distsem.expressions.lists import ExpressionSource, read_expressions
 from spacy_distsem.expressions.matching import ExpressionMatcher
 from spacy_distsem.expressions.patterns import Expression
 from spacy_distsem.expressions.whole_corpus import find_throughout, read_tokens
-from spacy_distsem.language.keys import word_key
+from spacy_distsem.reporting import charts
+from spacy_distsem.reporting.charts import pick
+from spacy_distsem.reporting.figures import (
+    MOST_BARS,
+    MOST_DOTS,
+    Figure,
+    table_of,
+)
 from spacy_distsem.tables import writing
 from spacy_distsem.vectors.health import require_usable
-from spacy_distsem.vectors.loading import SpaceSource, load_space
 from spacy_distsem.vectors.space import Space
 
 _RECORDED = 200
@@ -39,32 +53,73 @@ _FIRM_USES = 20
 _LANGUAGE_SAMPLE = 5000
 
 
-def phrases(
-    corpus: CorpusSource,
-    *,
-    output: str | Path | None = None,
-    candidates: ExpressionSource | None = None,
-    measure: Measure = MEASURE,
-    min_count: int = MIN_COUNT,
-    max_words: int = MAX_WORDS,
-    threshold: float = THRESHOLD,
-    top: int | None = None,
-    space: SpaceSource = SPACE,
-    vectors: str | Path | None = None,
-    lang: str = LANG,
-    encoding: str | None = None,
-    processes: int | None = None,
-) -> Result[pd.DataFrame]:
-    """List a corpus's expressions with their count, association and compositionality.
+def _methods(record: Record) -> str:
+    settings, count = record.settings, counted(record.figures["phrases"], "multiword expression")
+    text = f"We looked up {count} from a list"
+    if "threshold" in settings:
+        text = (
+            f"We discovered {count} of up to {settings['max_words']} words that occur at least "
+            f"{settings['min_count']} times and have a normalised pointwise mutual information of "
+            f"{settings['threshold']:g} or more"
+        )
+    return f"{text}, and scored their association by {settings['measure']}." + bool(
+        settings["space"]
+    ) * (
+        " Compositionality is the cosine between the vector of an expression's contexts and the "
+        f"weighted sum of its words' vectors, from {vectors_named(settings['space'])}."
+    )
 
-    Args:
-        output: The table to write, which `distsem_phrases` can load.
-        candidates: Expressions to score in place of discovering any: a list or a file.
-        measure: The measure in the `association` column, by which discoveries are sorted.
-        min_count: Discover only what occurs so often without a gap.
-        threshold: The least normalised PMI of a discovery.
-        top: Keep only so many discoveries.
-        vectors: A space folder to write, with `space`'s words and a vector for each expression.
+
+def _charts(record: Record) -> Iterator[Figure]:
+    if len(lowest := table_of(record, "least_compositional")):
+        dots = pick(lowest.head(MOST_BARS), name="phrase", value="compositionality")
+        note = "The lower the score, the less an expression's contexts are like its words'."
+        spec = charts.intervals(dots, "Compositionality")
+        yield Figure("least_compositional", "The least compositional expressions", note, spec)
+    dots = pick(record.tables["phrases"], name="phrase", x="association", y="compositionality")
+    if len(dots := dots.dropna().head(MOST_DOTS)):
+        spec = charts.scatter(dots, ("Association", "Compositionality"))
+        spec["encoding"]["x"] |= {"scale": {"type": "sqrt", "zero": False}}
+        held, total = len(record.tables["phrases"]), record.figures["phrases"]
+        note = "Idioms lie towards the lower right."
+        note += f" The first {held:,} of {total:,} expressions." * (held < total)
+        yield Figure("phrases", "Association against compositionality", note, spec)
+
+
+@Command(
+    title="Expressions",
+    methods=_methods,
+    charts=_charts,
+    notes={"phrases": f"At most the first {_RECORDED}. The command's own table has them all."},
+    reads=TEXT,
+)
+def phrases(
+    run: Run,
+    corpus: options.Corpus,
+    *,
+    output: options.TableOutput = None,
+    candidates: Annotated[
+        ExpressionSource | None, Option("Score these expressions, one a line, and discover none.")
+    ] = None,
+    measure: Annotated[Measure, Option("The association measure to report and sort by.")] = MEASURE,
+    min_count: Annotated[int, Option("Discover nothing rarer.")] = MIN_COUNT,
+    max_words: Annotated[int, Option("Discover nothing longer.")] = MAX_WORDS,
+    threshold: Annotated[
+        float, Option("The least normalised PMI of a discovery, from 0 to 1.")
+    ] = THRESHOLD,
+    top: Annotated[int | None, Option("Keep only the strongest discoveries.", least=1)] = None,
+    space: options.Space = SPACE,
+    vectors: Annotated[
+        options.Place,
+        Option(
+            "Save a space here, with a vector for each expression.", writes="folder", setting=False
+        ),
+    ] = None,
+    processes: options.Processes = None,
+) -> Result[pd.DataFrame]:
+    """Find multiword expressions, and score how far each is the sum of its parts.
+
+    Example: `distsem phrases texts/ -o phrases.csv`
 
     Returns:
         In `value`: phrase, count, association, compositionality, and gappy (how many of the
@@ -72,21 +127,16 @@ def phrases(
         those with the lowest scores among the well attested.
     """
     check_settings(measure, min_count, max_words, threshold)
-    require_at_least(1, top=top)
-    reader = open_corpus(corpus, lang=lang, encoding=encoding)
-    inputs = reader.paths, candidates, space_paths(space)
-    check_output(output, *inputs)
-    check_output(vectors, corpus, *inputs, folder=True)
+    # The default space has one language, and the other columns need no vectors.
+    has_space = bool(space != SPACE or run.language.space or vectors is not None)
+    loaded = run.space(space) if has_space else None
+    reader = run.corpus(corpus, against=loaded)
     if output is not None:
         writing.check_output(output)
-    given, skipped = (
-        (None, [])
-        if candidates is None
-        else read_expressions(candidates, reader.lang, encoding=encoding)
-    )
-    # The built-in space is English, and the other columns need no vectors.
-    has_space = not (space == SPACE and reader.lang != LANG and vectors is None)
-    loaded = load_space(space) if has_space else None
+    given, skipped = None, list[str]()
+    if candidates is not None:
+        run.reads(candidates, aid=True)
+        given, skipped = read_expressions(candidates, run.lang, encoding=reader.encoding)
 
     text = read_tokens(reader, processes=processes)
     if loaded is not None:
@@ -122,28 +172,18 @@ def phrases(
         kept = (counts >= min_count) & (rows == np.arange(len(rows)))
         frame = frame[kept].reset_index(drop=True)
     result = _describe(frame, measure, discovered=given is None, has_space=has_space)
-    result.doubts += reader.doubts
+    result.question = (
+        f"Which expressions does {described(corpus, reader)} have, and how literal are they?"
+    )
     if skipped:
         result.doubts.append(f"These are not expressions, and were left out: {listed(skipped)}.")
     if output is not None:
         writing.write_frame(frame, output)
     if vectors is not None and loaded is not None:
         _with_expressions(loaded, names, meanings, rows).save(vectors)
-        result.outputs.append(str(vectors))
-    result.settings = {
-        "measure": measure,
-        "space": name_of(space) if has_space else None,
-        "lang": lang,
-    }
-    if given is None:
-        result.settings |= {
-            "min_count": min_count,
-            "max_words": max_words,
-            "threshold": threshold,
-            "top": top,
-        }
-    result.inputs = input_hashes(*inputs)
-    return result.keep_with(output)
+    result.settings = {} if has_space else {"space": None}
+    result.unused = () if given is None else ("min_count", "max_words", "threshold", "top")
+    return result
 
 
 def _with_expressions(
@@ -151,7 +191,7 @@ def _with_expressions(
 ) -> Space:
     """The space and the expressions, whose new vectors replace any that it had for them."""
     learned = {
-        word_key(name): row
+        space.language.key(name): row
         for name, row in zip(names, rows.tolist(), strict=True)
         if meanings.vectors[row].any()
     }
@@ -172,13 +212,14 @@ def _describe(
 ) -> Result[pd.DataFrame]:
     seen = frame[frame["count"] > 0]
     scored = seen.dropna(subset="compositionality")
-    summary = [
+    answers = [
         f"Discovered {counted(len(frame), 'expression')}, ranked by {measure}."
         if discovered
         else f"Found {len(seen):,} of {counted(len(frame), 'expression')} in the corpus."
     ]
+    details = []
     if len(scored):
-        summary.append(
+        details.append(
             "Compositionality is high where an expression keeps the company of its words, and "
             "low for an idiom, a name, or a term whose words have other uses in this corpus."
         )
@@ -199,10 +240,10 @@ def _describe(
     }
     idioms = scored[scored["count"] >= _FIRM_USES].nsmallest(_IDIOMS, "compositionality")
     return Result(
-        command="phrases",
         value=frame,
-        summary=summary,
-        doubts=[doubt for doubt, applies in doubts.items() if applies],
+        answers=answers,
+        details=details,
+        doubts=applying(doubts),
         figures={"phrases": len(frame), "occurrences": int(frame["count"].sum())},
         tables={"phrases": frame.head(_RECORDED), "least_compositional": idioms},
         shown=["phrases"],

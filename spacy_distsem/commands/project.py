@@ -7,17 +7,14 @@ import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from spacy_distsem.commands.inputs import input_hashes
+from spacy_distsem.commands.run import content_hash
 from spacy_distsem.core.errors import DistsemError, require_choice
-from spacy_distsem.core.storage import atomic_file, atomic_folder, names_below
+from spacy_distsem.core.outputs import atomic_file, atomic_folder, names_below
 
 _PACKAGE = Path(__file__).parent.parent
 _TEMPLATE = ("project.yml", "corpus", "configs")
 _WIKIPEDIA = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 _FEWEST_PARAGRAPH_WORDS = 12
-# spaCy pastes a variable into the JSON of the commands unescaped, and some releases put quotation
-# marks round a string of digits.
-_UNSAFE = re.compile(r'[\\"]|\$(?!\{)|^[0-9]')
 # With its mark, the sample is read rightly whatever `encoding` the user's own files have.
 _MARKED_UTF8 = "utf-8-sig"
 
@@ -43,8 +40,9 @@ def run_workflow(folder: Path, workflow: str, given: Mapping[str, str]) -> None:
     variables = load_project_config(folder, interpolate=False).get("vars", {})
     for name in given:
         require_choice("variable", name, list(variables))
+    # spaCy pastes a value into the JSON of the commands without escaping it.
     overrides = {
-        f"vars.{name}": _UNSAFE.sub(lambda found: rf"\u{ord(found[0]):04x}", value)
+        f"vars.{name}": re.sub(r'[\\"]|\$(?!\{)', lambda found: rf"\u{ord(found[0]):04x}", value)
         for name, value in {**variables, **given}.items()
         if isinstance(value, str)
     }
@@ -114,4 +112,6 @@ def record_fingerprint(source: str, output: Path) -> None:
     """
     names = names_below(Path(source)) if source and Path(source).is_dir() else []
     with atomic_file(output) as partial:
-        partial.write_text(json.dumps([source, input_hashes(source or None), names]), "utf-8")
+        partial.write_text(
+            json.dumps([source, source and content_hash(Path(source)), names]), "utf-8"
+        )

@@ -7,15 +7,18 @@ from typing import Any
 
 import pandas as pd
 
-from spacy_distsem.commands.inputs import name_of
 from spacy_distsem.commands.report_sources import Sources
+from spacy_distsem.commands.run import (
+    Reading,
+    Run,
+    name_of,
+)
 from spacy_distsem.commands.tagged_tables import TaggedTable, map_table, open_tagged
 from spacy_distsem.core.coded import Positions
 from spacy_distsem.core.defaults import LABEL_COLUMN, MAPPED_POINTS, REPORT_POINTS, REPORT_ROWS, By
 from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted
 from spacy_distsem.reporting.dataset import Dataset, dataset_payload, sample_rows
-from spacy_distsem.reporting.record_tables import output_name
 from spacy_distsem.tables.categories import CLASS_COLUMNS
 from spacy_distsem.tables.concordance import Concordance
 from spacy_distsem.vectors.loading import SpaceSource
@@ -41,11 +44,11 @@ class Explored:
 
 
 def explore(
-    sources: Sources, *, space: SpaceSource | None, by: By | None, lang: str | None, seed: int
+    run: Run, sources: Sources, *, space: SpaceSource | None, by: By | None, seed: int
 ) -> Explored:
     """Sample and map each table. They share `REPORT_ROWS` rows, but none gets under a quarter."""
-    records = [run.record for run in sources.runs]
-    tables = sources.tables | dict(_word_lists(sources))
+    records = [saved.record for saved in sources.runs]
+    tables = sources.tables | dict(_word_lists(run, sources))
     explored, room = Explored(), REPORT_ROWS
     for digest, tagged in tables.items():
         analyses = [r for r in records if r.command == "analyze" and digest in r.inputs.values()]
@@ -55,11 +58,11 @@ def explore(
         earlier = next((each for each in analyses if _has_map(each, space, by)), None)
         unit = by or ("use" if dataset.class_column == "distsem_sense" else None)
         options = {"by": unit, "seed": seed} if earlier is None else _as_analysed(earlier, kept)
-        found, source, why = map_table(
+        found, _, why = map_table(
             replace(tagged, record=earlier or tagged.record),
             tagged.rows.take(kept.tolist()),
             space,
-            lang=lang,
+            dataset.class_column,
             most=REPORT_POINTS,
             **options,
         )
@@ -71,7 +74,7 @@ def explore(
             note = f"{_map_note(found)} {note}"
             explored.analyses += analyses
             if earlier is None:
-                explored.own_maps.append({"by": found.by, "space": name_of(source), "seed": seed})
+                explored.own_maps.append({"by": found.by, "points": len(found.points)})
         explored.doubts += _changes(dataset, tagged.record)
         explored.payloads.append(dataset_payload(dataset, kept, found) | {"note": note or why})
     return explored
@@ -92,18 +95,18 @@ def _as_analysed(analysis: Record, kept: Positions) -> dict[str, Any]:
     return {"by": analysis.settings["by"], "seed": analysis.settings["seed"], "layout": layout}
 
 
-def _word_lists(sources: Sources) -> Iterator[tuple[str, TaggedTable]]:
+def _word_lists(run: Run, sources: Sources) -> Iterator[tuple[str, TaggedTable]]:
     """The words of clusters that tagged none of the tables."""
     taggers = [table.record for table in sources.tables.values() if table.record]
     used = {record.settings.get("classes") for record in taggers}
-    for number, run in enumerate(sources.runs):
-        record = run.record
+    for number, saved in enumerate(sources.runs):
+        record = saved.record
         fitted = record.command in _CLUSTERERS and "by" in record.settings
-        if fitted and record not in taggers and output_name(record) not in used:
+        if fitted and record not in taggers and record.output_name not in used:
             words = record.tables["words"].sort_values("count", ascending=False, kind="stable")
             ours = {name: f"distsem_{name}" for name in ("class", "stability")}
-            opened = open_tagged(words.rename(columns=ours), {})
-            yield f"{_WORD_LIST}{number}", replace(opened, record=record, path=run.place)
+            opened = open_tagged(replace(run, reading=Reading()), words.rename(columns=ours))
+            yield f"{_WORD_LIST}{number}", replace(opened, record=record, path=saved.place)
 
 
 def _dataset(
@@ -123,7 +126,7 @@ def _dataset(
     preferred += ["distsem_sense"] * (record.command == "senses")
     is_list = key.startswith(_WORD_LIST)
     if is_list:
-        name = f"The word list of {output_name(record) or 'the classes'}"
+        name = f"The word list of {record.output_name or 'the classes'}"
     else:
         name = tagged.path.name if tagged.path else "The data frame"
     return Dataset(

@@ -1,31 +1,49 @@
 """Train a space on a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 from loky import cpu_count
 
-from spacy_distsem.commands.inputs import check_output, input_hashes
-from spacy_distsem.commands.result import Result
+from spacy_distsem.commands import options
+from spacy_distsem.commands.command import Command, Result
+from spacy_distsem.commands.phrasing import (
+    METHODS,
+    applying,
+)
+from spacy_distsem.commands.run import (
+    TEXT,
+    Run,
+    described,
+)
 from spacy_distsem.core.defaults import (
     LANG,
     PRESET,
     SEED,
-    SPACE,
     TRAINING_METHOD,
     Preset,
     TrainingMethod,
 )
-from spacy_distsem.core.errors import DistsemError, require_at_least
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.options import Option
+from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.keyed import KeyedText
-from spacy_distsem.corpus.sources import CorpusSource, open_corpus
+from spacy_distsem.corpus.reading import CorpusReader
 from spacy_distsem.corpus.terms import Term, TermMatcher
+from spacy_distsem.language.language import language_for
+from spacy_distsem.reporting import charts
+from spacy_distsem.reporting.charts import pick
+from spacy_distsem.reporting.figures import (
+    Figure,
+    table_of,
+)
 from spacy_distsem.terms.alacarte import fit_alacarte
-from spacy_distsem.terms.lists import TermsSource, read_terms
+from spacy_distsem.terms.lists import TermsSource
 from spacy_distsem.training.methods import train_space
 from spacy_distsem.training.settings import Settings, check_settings, choose_settings
 from spacy_distsem.training.vocabulary import RankedText, rank_words
@@ -41,46 +59,74 @@ _FEW_USES = 10
 _EXAMPLES = 8
 
 
+_setting = partial(Option, panel="Settings (by default, to suit the corpus)", setting=False)
+_PARAMETERS = {
+    "dim": "{} dimensions",
+    "window": "a window of {} words on each side",
+    "min_count": "a minimum count of {}",
+    "epochs": "{} epochs",
+    "negative": "{} negative samples",
+    "sample": "subsampling at {:g}",
+    "learning_rate": "a learning rate of {:g}",
+    "x_max": "full weight from a count of {:g}",
+}
+
+
+def _methods(record: Record) -> str:
+    settings, figures = record.settings, record.figures
+    used = (text.format(settings[name]) for name, text in _PARAMETERS.items() if name in settings)
+    return (
+        f"Vectors for {counted(figures['vocabulary'], 'word')} were trained on a corpus of "
+        f"{counted(figures['words'], 'word')} with {METHODS[settings['method']]}, using "
+        f"{', '.join(used)}."
+    ) + bool(settings.get("senses")) * " A word's senses were induced first, and trained apart."
+
+
+def _charts(record: Record) -> Iterator[Figure]:
+    if len(loss := table_of(record, "loss")):
+        spec = charts.lines(pick(loss, x="epoch", y="loss"), ("Epoch", "Loss"))
+        yield Figure("loss", "Loss during training", "", spec)
+
+
+@Command(title="Training", methods=_methods, charts=_charts, reads=TEXT)
 def train(
-    corpus: CorpusSource,
+    run: Run,
+    corpus: options.Corpus,
     *,
-    output: str | Path | None = None,
-    method: TrainingMethod = TRAINING_METHOD,
-    dim: int | None = None,
-    window: int | None = None,
-    epochs: int | None = None,
-    min_count: int | None = None,
-    sample: float | None = None,
-    negative: int | None = None,
-    learning_rate: float | None = None,
-    x_max: float | None = None,
-    terms: TermsSource | None = None,
-    senses: bool = False,
-    preset: Preset = PRESET,
-    lang: str = LANG,
-    encoding: str | None = None,
-    threads: int | None = None,
-    scheduler: str | None = None,
-    seed: int = SEED,
+    output: options.SpaceOutput = None,
+    method: Annotated[
+        TrainingMethod, Option("The last three are gensim's, and use one thread.")
+    ] = TRAINING_METHOD,
+    terms: Annotated[
+        TermsSource | None, Option("A file of terms, each of which is trained as one word.")
+    ] = None,
+    senses: Annotated[
+        bool,
+        Option(
+            "Give each sense its own vector (bank_1, bank_2), for the --terms or else for common "
+            "words."
+        ),
+    ] = False,
+    dim: Annotated[int | None, _setting("The length of each vector.")] = None,
+    window: Annotated[int | None, _setting("Context words on each side.")] = None,
+    epochs: Annotated[int | None, _setting("Passes over the corpus.")] = None,
+    min_count: Annotated[int | None, _setting("Leave out rarer words, other than terms.")] = None,
+    sample: Annotated[
+        float | None, _setting("Thin out words above this share of the corpus; 0 for none.")
+    ] = None,
+    negative: Annotated[int | None, _setting("Noise words for each observed pair.")] = None,
+    learning_rate: Annotated[float | None, _setting("The size of the first steps.")] = None,
+    x_max: Annotated[float | None, _setting("GloVe: the count that gets full weight.")] = None,
+    preset: options.Preset = PRESET,
+    threads: options.Processes = None,
+    scheduler: options.Scheduler = None,
+    seed: options.Seed = SEED,
 ) -> Result[Space]:
-    """Train word vectors. The same seed gives the same bytes, on any number of threads.
+    """Train word vectors on a corpus.
 
-    Settings that are left out are chosen to suit the corpus's size.
+    The same seed gives the same vectors, on any number of threads.
 
-    Args:
-        corpus: Files, folders or `Document`s.
-        output: The space folder to write.
-        method: `skipgram`, `glove`, `ppmi` or `lsa`; or gensim's `word2vec`, `cbow`, `fasttext`.
-        window: The most words on each side that count as context, within a sentence.
-        min_count: Rarer words are left out, unless they are among `terms`.
-        sample: Words with a larger share of the corpus than this are subsampled; 0 for none.
-        negative: Noise words for each observed pair.
-        x_max: The count from which GloVe gives a pair full weight.
-        terms: A terms file or a list of terms, each of which is trained as one word.
-        senses: Give each sense of a word its own vector (`bank_1`, `bank_2`). The words looked at
-            are `terms`, or else the commonest content words; in English, only nouns.
-        threads: How many cores to use; all by default.
-        scheduler: A Dask cluster on which to read the corpus.
+    Example: `distsem train texts -o my_space --method glove --terms terms.txt`
 
     Returns:
         In `value`: the space. The tables are `neighbors` (word, count, neighbors), a sample by
@@ -96,11 +142,27 @@ def train(
     }
     given = {name: value for name, value in (named | tuning).items() if value is not None}
     check_settings(method, given)
-    require_at_least(1, threads=threads)
-    require_at_least(0, seed=seed)
-    reader = open_corpus(corpus, lang=lang, encoding=encoding)
-    check_output(output, reader.paths, corpus, terms, folder=True)
-    listed_terms = [] if terms is None else read_terms(terms, encoding=encoding)
+    reader = run.corpus(corpus)
+    listed_terms = [] if terms is None else run.terms(terms)
+    result = train_on(reader, method, given, listed_terms, preset, seed, senses, threads, scheduler)
+    result.question = f"What vectors does {described(corpus, reader)} give its words?"
+    if output is not None:
+        result.value.save(output)
+    return result
+
+
+def train_on(
+    reader: CorpusReader,
+    method: TrainingMethod,
+    given: dict[str, Any],
+    listed_terms: list[Term],
+    preset: Preset,
+    seed: int,
+    senses: bool = False,
+    threads: int | None = None,
+    scheduler: str | None = None,
+) -> Result[Space]:
+    """Train with the `given` settings, and others that suit the corpus's size."""
     matcher = TermMatcher(listed_terms, reader.lang) if listed_terms else None
 
     text = reader.read_keyed(
@@ -109,9 +171,9 @@ def train(
         processes=threads if threads == 1 else None,
         scheduler=scheduler,
     )
-    words = len(text)
+    words, units = text.words, len(text)
     term_counts = _term_counts(text, listed_terms)
-    settings = choose_settings(method, words, given)
+    settings = choose_settings(method, units, given)
     keys = [term.key for term in listed_terms]
     threads = threads or cpu_count()
     split: dict[str, list[str]] = {}
@@ -131,7 +193,7 @@ def train(
         lang=reader.lang if reader.lang != LANG or is_english(space.words) else None,
         meta={
             "training": recipe,
-            "corpus_words": words,
+            "corpus_words": units,
             "terms": {term.name: list(term.forms) for term in listed_terms},
             **({"senses": split} if senses else {}),
         },
@@ -151,25 +213,23 @@ def train(
         tables["terms"] = pd.DataFrame(list(term_counts.items()), columns=["term", "count"])
     if losses:
         tables["loss"] = pd.DataFrame({"epoch": range(1, len(losses) + 1), "loss": losses})
-    if output is not None:
-        space.save(output)
-    coverage = 0 if space.counts is None else int(space.counts.sum()) / words
+    coverage = 0 if space.counts is None else int(space.counts.sum()) / units
     return Result(
-        command="train",
         value=space,
-        summary=[
+        answers=[
             f"Trained {counted(len(space), 'vector')} of {space.dim} dimensions on "
             f"{counted(words, 'word')}. They cover {coverage:.1%} of the running text.",
-            "Settings: " + ", ".join(f"{k.replace('_', '-')} {v}" for k, v in recipe.items()) + ".",
             *summary,
         ],
-        doubts=[*reader.doubts, *_doubts(space, ranked, settings, words, term_counts)],
+        details=[
+            "Settings: " + ", ".join(f"{k.replace('_', '-')} {v}" for k, v in recipe.items()) + "."
+        ],
+        doubts=_doubts(space, ranked, settings, words, term_counts),
         figures={"words": words, "vocabulary": len(space), "dim": space.dim, "coverage": coverage},
         tables=tables,
         shown=["senses" if split else "neighbors"],
-        settings=recipe | {"senses": senses, "preset": preset, "lang": lang},
-        inputs=input_hashes(reader.paths, terms),
-    ).keep_with(output)
+        settings=recipe,
+    )
 
 
 def _fit(text: RankedText, settings: Settings, threads: int, seed: int) -> Space:
@@ -190,8 +250,8 @@ def _split_senses(
 
     settings = choose_settings(TRAINING_METHOD, len(text), {})
     ranked = rank_words(text, min_count=settings.min_count)
-    if lang == LANG and is_english(ranked.words) and len(text) < _LARGE_CORPUS:
-        space = load_space(SPACE)
+    if language_for(lang).space and is_english(ranked.words) and len(text) < _LARGE_CORPUS:
+        space = load_space(str(language_for(lang).space))
     else:
         space = _fit(ranked, settings, threads, seed)
     del ranked
@@ -201,7 +261,7 @@ def _split_senses(
 def _term_counts(text: KeyedText, terms: Sequence[Term]) -> dict[str, int]:
     if not terms:
         return {}
-    counts = dict(zip(text.keys.values, text.keys.counts().tolist(), strict=True))
+    counts = text.keys.tally()
     found = {term.name: counts.get(term.key, 0) for term in terms}
     if not any(found.values()):
         raise DistsemError(
@@ -250,4 +310,4 @@ def _doubts(
         f"These terms occur fewer than {_FEW_USES} times, so their vectors are unreliable: "
         f"{listed(rare, 50)}.": bool(rare),
     }
-    return [doubt for doubt, applies in doubts.items() if applies]
+    return applying(doubts)

@@ -3,33 +3,42 @@
 import json
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 
+from spacy_distsem.commands import options
 from spacy_distsem.commands.backgrounds import open_background
-from spacy_distsem.commands.inputs import check_output, input_hashes, name_of
-from spacy_distsem.commands.result import Result
-from spacy_distsem.commands.spaces import space_paths
+from spacy_distsem.commands.command import Command, Result
+from spacy_distsem.commands.phrasing import (
+    applying,
+    learning_method,
+)
+from spacy_distsem.commands.run import (
+    TEXT,
+    Run,
+    described,
+)
 from spacy_distsem.core import defaults
-from spacy_distsem.core.defaults import PRESET, SEED, SPACE, Objective, Preset, TunedMethod
-from spacy_distsem.core.errors import DistsemError, require_at_least, require_choice
+from spacy_distsem.core.defaults import PRESET, SEED, SPACE, Objective, TunedMethod
+from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.options import Option
+from spacy_distsem.core.outputs import atomic_file
 from spacy_distsem.core.parallel import checkpoints, map_shards
 from spacy_distsem.core.progress import track
-from spacy_distsem.core.results import load_record
-from spacy_distsem.core.storage import atomic_file
+from spacy_distsem.core.results import Record, load_record
 from spacy_distsem.core.wording import counted, listed
-from spacy_distsem.corpus.sources import CorpusSource, open_corpus
+from spacy_distsem.corpus.sources import CorpusSource
 from spacy_distsem.corpus.terms import TermMatcher
+from spacy_distsem.reporting import term_figures
 from spacy_distsem.terms.blend import general_usage
 from spacy_distsem.terms.contexts import collect_contexts
-from spacy_distsem.terms.lists import TermsSource, read_terms
+from spacy_distsem.terms.lists import TermsSource
 from spacy_distsem.terms.parameters import ParamsSource, check_params, read_object
 from spacy_distsem.terms.pseudo import FEWEST_CONTEXTS, PseudoCorpus, pseudo_corpus
 from spacy_distsem.terms.tuning import GRIDS, SCORES, Trials, influence, settings_to_try
 from spacy_distsem.vectors.health import require_usable
-from spacy_distsem.vectors.loading import SpaceSource
 
 _SAMPLES = 3
 _SECONDS_A_CONTEXT = {"nonce2vec": 1.2e-5, "word2vec": 2e-4}
@@ -38,65 +47,98 @@ _TELLING_GAP = 0.1
 _CHANCE_RECOVERY = 0.12
 
 
-def tune(
-    corpus: CorpusSource,
-    *,
-    terms: TermsSource,
-    method: TunedMethod = defaults.TUNED_METHOD,
-    output: str | Path | None = None,
-    objective: Objective = defaults.OBJECTIVE,
-    space: SpaceSource = SPACE,
-    grid: ParamsSource | None = None,
-    trials: int | None = None,
-    contexts: int = defaults.TUNING_CONTEXTS,
-    pairs: int = defaults.TUNING_PAIRS,
-    preset: Preset | None = None,
-    lang: str | None = None,
-    encoding: str | None = None,
-    processes: int | None = None,
-    scheduler: str | None = None,
-    seed: int = SEED,
-) -> Result[dict[str, Any]]:
-    """Try settings on pseudo-terms, and keep the best for `learn`. An interrupted run resumes.
+def _methods(record: Record) -> str:
+    settings, best = record.settings, record.figures["best"]
+    text = (
+        f"We tried {counted(settings['trials'], 'setting')} of {learning_method(record)} on "
+        f"{counted(settings['pairs'], 'pseudo-term')}, each of which merges {settings['contexts']} "
+        "contexts of two real terms (Meyer et al. 2019). "
+    )
+    if settings["objective"] == "paper":
+        text += "They were scored by each pseudo-term's cosine with the midpoint of its two terms."
+    else:
+        text += (
+            "In place of that paper's objective, they were scored by how well the learned vectors "
+            "recover hidden background vectors' similarities to landmark words."
+        )
+    return f"{text} The best had {_spelt(best)}."
 
-    Args:
-        corpus: The tuning corpus, or the saved result of `characterize`, which chose one.
-        terms: The tuning terms, which should not be those under study.
-        output: The JSON file for the best settings.
-        objective: `recovery` asks how well the terms' known general usage is recovered from their
-            contexts. `paper` is the cosine between a pseudo-term and its terms' midpoint.
-        grid: The values to try for each setting, as a mapping or a JSON file.
-        trials: The most settings to try. A larger grid is sampled at random.
-        contexts, pairs: The size of each pseudo-term's corpus, and their number.
+
+def _spelt(best: dict[str, Any]) -> str:
+    return ", ".join(f"{k.replace('_', ' ')} {value}" for k, value in best.items() if k != "method")
+
+
+@Command(
+    title="Tuning",
+    methods=_methods,
+    charts=term_figures.trials,
+    notes={"samples": "Contexts of two real terms, merged under one name."},
+    reads=TEXT,
+)
+def tune(
+    run: Run,
+    corpus: options.Corpus,
+    *,
+    terms: Annotated[TermsSource, Option("Tuning terms: not the terms that you study.")],
+    output: Annotated[
+        options.Place, options.output("The JSON file for the best settings.", "file")
+    ] = None,
+    method: Annotated[TunedMethod, Option("What to tune.")] = defaults.TUNED_METHOD,
+    objective: Annotated[
+        Objective,
+        Option("`recovery` of the terms' known meanings, or the `paper`'s midpoint cosine."),
+    ] = defaults.OBJECTIVE,
+    space: options.Space = SPACE,
+    grid: Annotated[
+        ParamsSource | None, Option("JSON with a list of values for each setting.")
+    ] = None,
+    trials: Annotated[
+        int | None,
+        Option(
+            "Try a random sample of so many settings.",
+            shown=", ".join(f"{n} for {name}" for name, n in defaults.TRIALS.items()),
+            least=1,
+            most=defaults.MOST_TRIALS,
+        ),
+    ] = None,
+    contexts: Annotated[
+        int, Option("Contexts for each pseudo-term.", least=FEWEST_CONTEXTS)
+    ] = defaults.TUNING_CONTEXTS,
+    pairs: Annotated[int, Option("The number of pseudo-terms.", least=2)] = defaults.TUNING_PAIRS,
+    preset: options.OwnPreset = None,
+    processes: options.Processes = None,
+    scheduler: options.Scheduler = None,
+    seed: options.Seed = SEED,
+) -> Result[dict[str, Any]]:
+    """Choose settings for Nonce2Vec or Word2Vec on pseudo-terms, for `learn --params`.
+
+    CORPUS may also be the JSON that `characterize` saved, to tune on the corpus that it chose.
+    An interrupted search resumes when you run it again.
+
+    Example: `distsem tune wikipedia/ --terms legal_terms.txt --method nonce2vec -o params.json`
 
     Returns:
         In `value`: the best settings. The tables are `trials` (trial, each setting, recovery,
         paper, wrong_pair), best first, of which `best_trials` is the head; `influence`
         (parameter, value, trials, mean_score, influence); and `samples` (pseudo_term, context).
     """
-    require_choice("method", method, get_args(TunedMethod))
-    require_choice("objective", objective, get_args(Objective))
-    require_at_least(1, trials=trials)
-    require_at_least(2, pairs=pairs)
-    require_at_least(FEWEST_CONTEXTS, contexts=contexts)
-    require_at_least(0, seed=seed)
     values = _read_grid(method, grid)
-    most = min(trials or defaults.TRIALS[method], defaults.MOST_TRIALS)
+    most = trials or defaults.TRIALS[method]
     settings = settings_to_try(
         values, most if trials or grid is None else defaults.MOST_TRIALS, seed
     )
-    background = open_background(space, lang, method)
+    background = open_background(run, space, method)
     preset = preset or background.space.preset or PRESET
-    reader = open_corpus(_chosen_corpus(corpus), lang=background.lang, encoding=encoding)
-    inputs = [reader.paths, terms, space_paths(space), grid]
-    check_output(output, corpus, *inputs)
-    matcher = TermMatcher(read_terms(terms, encoding=encoding), reader.lang)
+    is_alone = method == "word2vec" and objective == "paper"
+    source = _chosen_corpus(corpus)
+    reader = run.corpus(source, against=None if is_alone else background.space)
+    run.reads(grid, aid=True)
+    matcher = TermMatcher(run.terms(terms), run.lang)
     found = collect_contexts(
         reader, matcher, most=contexts, preset=preset, processes=processes, seed=seed
     ).contexts
-    is_alone = method == "word2vec" and objective == "paper"
     try:
-        require_usable(background.space, [], context=found.words.tolist(), lang=lang)
+        require_usable(background.space, [], context=found.words.tolist(), lang=run.lang)
         has_background = True
     except DistsemError:
         if not is_alone:
@@ -109,18 +151,18 @@ def tune(
     ]
     usable = [number for number, term in enumerate(matcher.terms) if term not in unknown]
     pseudo = pseudo_corpus(matcher.terms, found, usable, size=contexts, pairs=pairs, seed=seed)
-    run = Trials(method, pseudo, background if has_background else None, seed)
+    trial = Trials(method, pseudo, background if has_background else None, seed)
 
     with ExitStack() as stack:
         saved = None
         if output is not None:
-            key = [method, settings, seed, pseudo.units, *_content(run)]
+            key = [method, settings, seed, pseudo.units, *_content(trial)]
             saved = stack.enter_context(
                 checkpoints(output, key, encode=lambda s: json.dumps(s).encode(), decode=json.loads)
             )
         seconds = _SECONDS_A_CONTEXT[method] * len(pseudo.contexts) * len(settings)
         scores = map_shards(
-            run,
+            trial,
             settings,
             processes=processes,
             scheduler=scheduler,
@@ -159,11 +201,16 @@ def tune(
         "does not show that it learns anything. Prefer --objective recovery.": objective == "paper"
         and table["paper"][0] - table["wrong_pair"][0] < _TELLING_GAP,
     }
+    summary = _summary(table, effects, best, objective, pseudo)
+    reused = saved.reused if saved else 0
     return Result(
-        command="tune",
+        question=f"Which settings of {method} do best on pseudo-terms from "
+        f"{described(source, reader)}?",
         value=best,
-        summary=_summary(table, effects, best, objective, pseudo, saved.reused if saved else 0),
-        doubts=[*reader.doubts, *(doubt for doubt, applies in doubts.items() if applies)],
+        answers=summary[1:2],
+        details=summary[:1] + summary[2:],
+        advice=applying({f"Took over {counted(reused, 'trial')} from an interrupted run.": reused}),
+        doubts=applying(doubts),
         figures={"best": best, "score": table[objective][0]}
         | {name: table[name][0] for name in SCORES},
         tables={
@@ -173,11 +220,9 @@ def tune(
             "samples": _samples(pseudo),
         },
         shown=["best_trials", "influence"],
-        settings={"method": method, "objective": objective, "space": name_of(space)}
-        | {"grid": values, "trials": len(settings), "contexts": pseudo.size}
-        | {"pairs": len(pseudo.pairs), "preset": preset, "lang": reader.lang, "seed": seed},
-        inputs=input_hashes(*inputs),
-    ).keep_with(output)
+        settings={"grid": values, "trials": len(settings), "contexts": pseudo.size}
+        | {"pairs": len(pseudo.pairs), "preset": preset},
+    )
 
 
 def _read_grid(method: TunedMethod, source: ParamsSource | None) -> dict[str, list[Any]]:
@@ -236,14 +281,12 @@ def _summary(
     best: dict[str, Any],
     objective: str,
     pseudo: PseudoCorpus,
-    reused: int,
 ) -> list[str]:
-    chosen = ", ".join(f"{name} {value}" for name, value in best.items() if name != "method")
     first = table[objective][table["trial"] == 1].iloc[0]
     summary = [
         f"Tried {counted(len(table), 'setting')} of {best['method']} on "
         f"{counted(len(pseudo.pairs), 'pseudo-term')} of {pseudo.size} contexts each.",
-        f"The best is {chosen}. Its {objective} score is {table[objective][0]:.3f}, against "
+        f"The best is {_spelt(best)}. Its {objective} score is {table[objective][0]:.3f}, against "
         f"{first:.3f} for the grid's first setting.",
         f"Its pseudo-terms have a cosine of {table['paper'][0]:.3f} with their terms' midpoint "
         f"(the paper's objective), and of {table['wrong_pair'][0]:.3f} with wrong pairs'.",
@@ -253,6 +296,4 @@ def _summary(
             f"{effects['parameter'][0]} matters most: it explains {effects['influence'][0]:.0%} "
             "of the variance in the scores."
         )
-    if reused:
-        summary.append(f"Took over {counted(reused, 'trial')} from an interrupted run.")
     return summary

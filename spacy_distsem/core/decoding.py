@@ -1,8 +1,9 @@
 """Bytes to text, in the encodings that users really save in."""
 
 import codecs
-import logging
-from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -12,8 +13,7 @@ from spacy_distsem.core.errors import DistsemError
 _REMEDY = "Save it as UTF-8, or name its encoding with --encoding."
 # The library's measure of gibberish. Western text in Windows-1252 stays below this.
 _MOST_CHAOS = 0.1
-_MOST_NOTICES_A_FOLDER = 3
-_noticed: defaultdict[Path, set[str]] = defaultdict(set)
+_guesses: ContextVar[dict[str, str] | None] = ContextVar("guesses", default=None)
 
 
 def detect_encoding(data: bytes, name: object) -> str:
@@ -32,22 +32,23 @@ def detect_encoding(data: bytes, name: object) -> str:
     if "utf_16" in fits:
         return "utf_16"
     if (western := fits.get("cp1252")) and western.chaos < _MOST_CHAOS:
-        _notice(Path(str(name)), str(western))
+        if (samples := _guesses.get()) is not None:
+            samples[Path(str(name)).name] = next(
+                (w[:40] for w in str(western).split() if not w.isascii()), ""
+            )
         return "cp1252"
     raise DistsemError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {_REMEDY}")
 
 
-def _notice(path: Path, text: str) -> None:
-    """Show what the guess gave: a few accents in any one-byte encoding pass for Windows-1252."""
-    named = _noticed[path.parent]
-    if path.name not in named and len(named) < _MOST_NOTICES_A_FOLDER:
-        named.add(path.name)
-        at = next((n for n, character in enumerate(text) if not character.isascii()), 0)
-        logging.getLogger(__name__).warning(
-            "%s was read as Windows-1252, which gives %r. If that is garbled, use --encoding.",
-            path,
-            " ".join(text[max(at - 15, 0) : at + 15].split()),
-        )
+@contextmanager
+def noting_guesses() -> Iterator[dict[str, str]]:
+    """Collect a word from each file taken for Windows-1252, as any one-byte encoding may be."""
+    samples: dict[str, str] = {}
+    token = _guesses.set(samples)
+    try:
+        yield samples
+    finally:
+        _guesses.reset(token)
 
 
 def require_encoding(encoding: str) -> None:

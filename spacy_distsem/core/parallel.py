@@ -4,7 +4,6 @@ import errno
 import hashlib
 import shutil
 import time
-import uuid
 import zlib
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -19,7 +18,7 @@ from typing import Any, Generic, TypeVar
 from threadpoolctl import threadpool_limits
 
 from spacy_distsem.core.errors import DistsemError, require_at_least
-from spacy_distsem.core.storage import atomic_file
+from spacy_distsem.core.outputs import work_folder
 from spacy_distsem.core.workers import (
     Future,
     InterruptedRunError,
@@ -54,30 +53,11 @@ class Checkpoints(Generic[R]):
         """How many shards did not have to be computed."""
         return len(self.taken)
 
-    def recoded(
-        self, encode: Callable[[S], bytes], decode: Callable[[bytes], S]
-    ) -> "Checkpoints[S]":
-        """The same checkpoints, for results of another type."""
-        return Checkpoints(self.folder, encode, decode, self.taken)
-
     def save(self, number: int, result: R) -> None:
         """Keep a shard's result. Its checksum exposes a write that was cut short."""
         data = self.encode(result)
         with (self.folder / f"{number}.shard").open("wb") as file:
             file.writelines((_checksum(data), data))
-
-    @contextmanager
-    def draft_of(self, output: str | Path) -> Iterator[Path]:
-        """Like `atomic_file`, but the next run removes what a killed one had half written."""
-        for stale in self.folder.glob("*.draft"):
-            stale.unlink()
-        draft = self.folder / f"{uuid.uuid4().hex}.draft"
-        try:
-            yield draft
-            with atomic_file(output) as partial:
-                draft.replace(partial)
-        finally:
-            draft.unlink(missing_ok=True)
 
     def load(self, number: int) -> list[R]:
         """The shard's result alone in a list, or an empty list if it has to be computed."""
@@ -117,8 +97,7 @@ def checkpoints(
         digest.update(
             hashlib.sha256(part if isinstance(part, bytes) else ascii(part).encode()).digest()
         )
-    output = Path(output).resolve()
-    root = output.with_name(f".{output.name}.unfinished")
+    root = work_folder(output) / "shards"
     folder = root / digest.hexdigest()[:16]
     if not folder.exists():
         shutil.rmtree(root, ignore_errors=True)
@@ -133,8 +112,8 @@ def checkpoints(
             shutil.rmtree(root, ignore_errors=True)
         elif isinstance(error, OSError) and error.errno == errno.ENOSPC:
             raise InterruptedRunError(
-                f"The disk is full, so {output.name} was not written. Free some space and run the "
-                f"same command to go on, or delete the finished shards in {root} to give up."
+                f"The disk is full, so {Path(output).name} was not written. Free some space and "
+                f"run the same command to go on, or delete {root.parent} to give up."
             ) from None
         raise
     shutil.rmtree(root, ignore_errors=True)

@@ -9,6 +9,7 @@ import numpy as np
 from spacy_distsem.core.coded import Coded, Positions, offsets_of, run_of
 from spacy_distsem.corpus.document import Annotation, Document
 from spacy_distsem.corpus.sentences import find_sentence_starts, sentence_offsets
+from spacy_distsem.language.keys import is_word
 from spacy_distsem.language.language import Language, language_for
 
 _BATCH_CHARACTERS = 2_000_000
@@ -44,6 +45,10 @@ class Corpus:
     def language(self) -> Language:
         """The object for `lang`."""
         return language_for(self.lang)
+
+    def count_words(self) -> int:
+        """The one count that every command gives: tokens with a letter or a digit in them."""
+        return int(self.tokens.apply(is_word, bool).sum())
 
     def sentence_of(self, positions: Positions) -> Positions:
         """The sentence that holds each token."""

@@ -17,12 +17,14 @@ class KeyedText:
 
     Attributes:
         positions: For text made from one corpus, the (first) corpus token behind each key.
+        words: The corpus's count of words. There are fewer keys if a term has several words.
     """
 
     keys: Coded
     sentence_offsets: Positions
     document_offsets: Positions
     positions: Positions | None = None
+    words: int = 0
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -47,6 +49,7 @@ def keyed_text(
         np.searchsorted(positions, corpus.sentence_offsets),
         np.searchsorted(positions, corpus.document_offsets),
         positions,
+        corpus.count_words(),
     )
 
 
@@ -54,11 +57,14 @@ def concatenate_keyed(parts: Iterable[KeyedText]) -> KeyedText:
     """Join a stream of one or more parts, holding only their ids."""
     sentences = []
     documents = []
+    words = []
 
     def keys() -> Iterator[Coded]:
         for part in parts:
             sentences.append(part.sentence_offsets)
             documents.append(part.document_offsets)
+            words.append(part.words)
             yield part.keys
 
-    return KeyedText(Coded.concatenate(keys()), join_offsets(sentences), join_offsets(documents))
+    joined = Coded.concatenate(keys())
+    return KeyedText(joined, join_offsets(sentences), join_offsets(documents), words=sum(words))

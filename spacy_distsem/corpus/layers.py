@@ -17,7 +17,7 @@ from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.corpus.model_tagger import load_model, tag_with_model
 from spacy_distsem.corpus.uses import Uses, uses_at, uses_from_rows
 from spacy_distsem.language.language import Word, language_for
-from spacy_distsem.language.pos import TAG_COLUMNS, TAGGER_OFFSETS, UNIVERSAL_TAGS, universal_pos
+from spacy_distsem.language.pos import TAG_COLUMNS, TAGGER_OFFSETS, UNIVERSAL_TAGS
 from spacy_distsem.tables.concordance import Concordance
 
 CORPUS = "the corpus's own annotation"
@@ -46,8 +46,7 @@ def pos_shares(uses: Uses) -> Vectors:
         shares[whole] = np.where(listed.any(axis=1, keepdims=True), listed, shares[whole])
     if uses.pos is None:
         return shares
-    named, which = distinct_rows(uses.pos, uses.nodes)
-    given = np.array([TAG_COLUMNS.get(universal_pos(*pair), -1) for pair in named], int)[which]
+    given = uses.pos.apply(lambda tag: TAG_COLUMNS.get(tag, -1), int)
     verbal = shares[:, _VERBAL] + np.array([1e-6, 1e-3], np.float32)
     shares[given >= 0] = np.eye(len(UNIVERSAL_TAGS))[given[given >= 0]]
     if language.has_grammar:
@@ -75,9 +74,8 @@ def with_pos(uses: Uses) -> Uses:
 
 
 def distinct_readings(uses: Uses) -> tuple[list[tuple[str, ...]], Positions]:
-    """The different (node, Universal part of speech, lemma) triples, and which each use is."""
-    written, which = distinct_rows(uses.nodes, uses.pos, uses.lemmas)
-    return [(node, tag and universal_pos(tag, node), lemma) for node, tag, lemma in written], which
+    """The different (node, part of speech, lemma) triples, and which each use is."""
+    return distinct_rows(uses.nodes, uses.pos, uses.lemmas)
 
 
 def read_words(uses: Uses) -> tuple[list[Word], Positions]:

@@ -1,7 +1,7 @@
 """Reading a corpus: as a stream of batches, whole, or as bare keys."""
 
 import hashlib
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from spacy_distsem.core.coded import Coded, offsets_of
 from spacy_distsem.core.defaults import LANG, PRESET, Preset
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.parallel import Checkpoints, map_shards
@@ -30,6 +31,10 @@ _BATCH_CHARACTERS = 900_000
 _TOKENISED_BYTES_A_SECOND = 6e6
 _READ_BYTES_A_SECOND = 25e6
 _COMPRESSION = 3.5
+# Running text has about twice this share. The words of another language seldom reach half of it.
+_FUNCTION_WORD_SHARE = 0.2
+_FEWEST_JUDGED = 20
+_SAMPLE_CHARACTERS = 20_000
 
 
 @dataclass(frozen=True)
@@ -38,12 +43,24 @@ class CorpusReader:
 
     Attributes:
         doubts: Names the files that were left out. Every result must pass them on.
+        screen: See `screened_by`.
     """
 
     items: list[CorpusFile | Document]
     lang: str = LANG
     encoding: str | None = None
     doubts: list[str] = field(default_factory=list)
+    screen: Callable[[str, str], None] | None = None
+
+    def screened_by(self, screen: Callable[[str, str], None]) -> "CorpusReader":
+        """The same corpus, with the `doubtful_files` of each batch shown to `screen`."""
+        return replace(self, screen=screen)
+
+    def examine(self, doubtful: Mapping[str, str]) -> None:
+        """Hand a batch's `doubtful_files` to the `screen`, which may refuse one."""
+        for name, text in doubtful.items():
+            if self.screen is not None:
+                self.screen(name, text)
 
     @property
     def paths(self) -> list[Path]:
@@ -108,20 +125,14 @@ class CorpusReader:
         *,
         processes: int | None = None,
         scheduler: str | None = None,
-        saved: Checkpoints[R] | None = None,
     ) -> Iterator[R]:
         """The function's result for each tokenised batch. A corpus without words is an error."""
-        flagged = None
-        if saved is not None:
-            flagged = saved.recoded(
-                lambda pair: bytes([pair[0]]) + saved.encode(pair[1]),
-                lambda data: (bool(data[0]), saved.decode(data[1:])),
-            )
-        work = partial(_apply_to_batch, function, self.lang)
+        work = partial(_apply_to_batch, function, self.lang, self.screen is not None)
         has_words = False
-        for found, result in self.map_parts(
-            work, processes=processes, scheduler=scheduler, saved=flagged
+        for found, doubtful, result in self.map_parts(
+            work, processes=processes, scheduler=scheduler
         ):
+            self.examine(doubtful)
             has_words |= found
             yield result
         if not has_words:
@@ -153,6 +164,13 @@ class CorpusReader:
             raise self.empty_error()
         is_new = np.array([True, *map(str.__ne__, names, names[1:]), True])
         return replace(text, document_offsets=text.document_offsets[is_new])
+
+    def sample(self, characters: int = 50_000) -> Iterator[str]:
+        """The corpus's first text, which shows what language it is in."""
+        for document in self.documents():
+            yield document.text[:characters]
+            if (characters := characters - len(document.text)) <= 0:
+                return
 
     def fingerprint(self) -> str:
         """A hash of all that reading depends on, for the key of `parallel.checkpoints`."""
@@ -203,11 +221,31 @@ def _shards(parts: Iterable[Part]) -> Iterator[list[Part]]:
         yield shard
 
 
+def doubtful_files(batch: Corpus) -> dict[str, str]:
+    """A sample of each file that has too few of the language's function words to be in it."""
+    language = batch.language
+    files = Coded.of(document.file or document.name for document in batch.documents)
+    kinds = batch.tokens.apply(
+        lambda token: token.isalpha() * (1 + (language.key(token) in language.function_words)), int
+    )
+    words, function_words = (
+        np.bincount(files.ids, np.diff(offsets_of(counted)[batch.document_offsets]))
+        for counted in (kinds > 0, kinds > 1)
+    )
+    is_doubtful = (words >= _FEWEST_JUDGED) & (function_words < _FUNCTION_WORD_SHARE * words)
+    samples: dict[str, str] = {}
+    for number in np.flatnonzero(is_doubtful[files.ids] & bool(language.function_words)).tolist():
+        text = samples.get(files[number], "") + batch.documents[number].text[:_SAMPLE_CHARACTERS]
+        samples[files[number]] = text[:_SAMPLE_CHARACTERS] + "\n"
+    return samples
+
+
 def _apply_to_batch(
-    function: Callable[[Corpus], R], lang: str, parts: list[Part]
-) -> tuple[bool, R]:
+    function: Callable[[Corpus], R], lang: str, screening: bool, parts: list[Part]
+) -> tuple[bool, dict[str, str], R]:
     batch = encode(documents_of(parts), lang)
-    return any(map(is_word, batch.tokens.values)), function(batch)
+    has_words = any(map(is_word, batch.tokens.values))
+    return has_words, doubtful_files(batch) if screening else {}, function(batch)
 
 
 def _keys_and_names(

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from spacy_distsem.core.decoding import require_encoding
 from spacy_distsem.core.defaults import LANG
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.core.storage import MANIFEST, RECORD_NAME
+from spacy_distsem.core.outputs import RECORD_NAME
+from spacy_distsem.core.storage import MANIFEST
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.formats.detection import FILE_COLUMNS, TABLE, Foreign, detect_format

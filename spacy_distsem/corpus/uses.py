@@ -20,7 +20,7 @@ class Uses:
 
     Attributes:
         nodes: Each use's word or words, as written. An empty cell gives "" and no tokens.
-        pos: Each use's part of speech in the source's own tagset, if known.
+        pos: Each use's Universal part of speech, if known.
         lemmas: Each use's lemma, if known.
     """
 

@@ -6,11 +6,14 @@ from functools import cache, cached_property
 from itertools import product
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, get_args
 
-from spacy_distsem.core.coded import Coded, Positions, Vectors
+import numpy as np
+
+from spacy_distsem.core.coded import Coded, Mask, Positions, Vectors
 from spacy_distsem.core.defaults import Preset
 from spacy_distsem.core.errors import require_choice
 from spacy_distsem.language.glued import free_words
 from spacy_distsem.language.keys import cased_key, is_word, letters_only
+from spacy_distsem.language.pos import TAGGER_OFFSETS
 from spacy_distsem.language.tokens import Tokenizer, blank_pipeline
 
 if TYPE_CHECKING:
@@ -35,7 +38,7 @@ class Language:
     with that lemma. A language may add kinds of its own, which `fillers` spells out.
 
     Attributes:
-        space: The name of its built-in space, if it has one.
+        space, encoder: The names of its built-in space and its default encoder, if it has any.
         has_grammar: Whether lemmas, parts of speech and inflection are built in.
         capitals_mark_names: Whether a capital letter within a sentence shows a name.
         conjunctions: The words that join words of one kind.
@@ -43,6 +46,7 @@ class Language:
 
     code: str
     space: ClassVar[str | None] = None
+    encoder: ClassVar[str | None] = None
     has_grammar: ClassVar[bool] = False
     capitals_mark_names: ClassVar[bool] = False
     conjunctions: ClassVar[tuple[str, ...]] = ()
@@ -127,6 +131,10 @@ class Language:
             around: For each of the `TAGGER_OFFSETS` in turn, every use's token that far away.
         """
         raise NotImplementedError
+
+    def lack_meaning(self, around: Coded) -> Mask:
+        """Which uses only look like content words, given the tokens `around` them as for `tag`."""
+        return np.zeros(len(around) // len(TAGGER_OFFSETS), bool)
 
     # Inflection
 

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from itertools import islice
+from itertools import combinations, islice
 from threading import Lock
 from typing import TYPE_CHECKING
 from unicodedata import normalize
@@ -22,6 +22,7 @@ _MOST_CHUNKS = 200_000
 
 _IS_SPACE = np.zeros(0x110000, bool)
 _IS_SPACE[[code for code in range(0x3001) if chr(code).isspace()]] = True
+_PARTS = re.compile(r"\d[\d,.]*\d|\w+|['’]s|.")
 
 
 def blank_pipeline(lang: str) -> "Language":
@@ -41,7 +42,7 @@ class Tokenizer:
     """Splits text as a blank spaCy pipeline does, leaving out its whitespace tokens."""
 
     def __init__(self, lang: str, plain: re.Pattern[str] | None = None) -> None:
-        """Chunks that match `plain` split into its three groups, without asking spaCy."""
+        """Chunks that match `plain` split at each mark, unless spaCy has an exception for them."""
         self.lang, self._plain = lang, plain
         self._lock = Lock()
         self._forget()
@@ -89,12 +90,15 @@ class Tokenizer:
 
     def _split(self, chunk: str) -> list[str]:
         exceptions = self._exceptions
+        if self._plain and chunk.isalpha() and chunk.isascii() and chunk not in (exceptions or ()):
+            return [chunk]
         if exceptions is not None and len(chunk) > LONGEST_CHUNK:
             return [chunk]
-        if exceptions and self._plain and (match := self._plain.fullmatch(chunk)):
-            before, word, after = parts = match.groups()
-            if exceptions.keys().isdisjoint((chunk, word, before + word, word + after)):
-                return [part for part in parts if part]
+        if exceptions and self._plain and self._plain.fullmatch(chunk):
+            parts = _PARTS.findall(chunk)
+            runs = ("".join(parts[i:j]) for i, j in combinations(range(len(parts) + 1), 2))
+            if exceptions.keys().isdisjoint(runs):
+                return parts
         composed = normalize("NFC", chunk)
         if composed != chunk == normalize("NFD", chunk):
             # spaCy takes a separate accent for no letter, and would leave "côté." whole.

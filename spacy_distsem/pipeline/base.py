@@ -10,10 +10,9 @@ from spacy.tokens import Doc, Token
 from spacy.training import Example
 
 from spacy_distsem.core.coded import Positions
-from spacy_distsem.core.storage import Bundle
+from spacy_distsem.core.storage import EMPTY, Bundle
 from spacy_distsem.language.language import language_for
 
-_EMPTY = "empty component"
 _BATCH_TOKENS = 100_000
 
 
@@ -87,22 +86,22 @@ class Component(ABC):
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         """Save the component's data as a folder."""
-        (self.to_bundle() or Bundle(_EMPTY)).save(path)
+        (self.to_bundle() or Bundle(EMPTY)).save(path)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         """Load what `to_disk`, or the matching command, saved."""
-        return self._restore(Bundle.load(path, self.kind, _EMPTY))
+        return self._restore(Bundle.load(path, self.kind, EMPTY))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         """The component's data as bytes."""
-        return (self.to_bundle() or Bundle(_EMPTY)).to_bytes()
+        return (self.to_bundle() or Bundle(EMPTY)).to_bytes()
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         """Load what `to_bytes` gave."""
-        return self._restore(Bundle.from_bytes(data, self.kind, _EMPTY))
+        return self._restore(Bundle.from_bytes(data, self.kind, EMPTY))
 
     def _restore(self, bundle: Bundle) -> Self:
-        if bundle.kind != _EMPTY:
+        if bundle.kind != EMPTY:
             self.load_bundle(bundle)
         return self
 

@@ -8,6 +8,7 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from threadpoolctl import threadpool_limits
 
 from spacy_distsem.classes.base import KIND, Classes
 from spacy_distsem.classes.expression_units import tag_units
@@ -108,13 +109,10 @@ class ClassTagger(Component):
         require_usable(
             loaded, uses.nodes.values, context=[doc.text for doc in docs[:200]], lang=self.lang
         )
-        return teach_classes(
-            uses,
-            list(filter(None, labels)),
-            loaded,
-            encoder=load_encoder(encoder) if encoder else None,
-            seed=seed,
-        ).classes
+        reader = load_encoder(encoder, self.lang) if encoder else None
+        with threadpool_limits(1):
+            coded = list(filter(None, labels))
+            return teach_classes(uses, coded, loaded, encoder=reader, seed=seed).classes
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         if self.classes is None:

@@ -122,7 +122,7 @@ class SenseTagger(Component):
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         """Load the folder of `distsem senses` or `to_disk`, or find it from the command's table."""
-        return super().from_disk(senses_folder(path) if Path(path).is_file() else path)
+        return super().from_disk(senses_folder(Path(path)) if Path(path).is_file() else path)
 
     def _no_senses(self) -> DistsemError:
         pipe = f'nlp.get_pipe("{self.name}")'

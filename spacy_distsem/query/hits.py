@@ -3,30 +3,25 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import compress
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from spacy_distsem.core.coded import Coded, Mask, Positions
 from spacy_distsem.corpus.corpus import Corpus, encode
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.layers import find_layers
 from spacy_distsem.corpus.sentences import find_sentence_starts, possible_cuts
-from spacy_distsem.language.keys import is_word
 from spacy_distsem.query import pieces
 from spacy_distsem.query.conditions import Conditions
 from spacy_distsem.query.matching import Matches, covered, find_matches, longest, reachable
-from spacy_distsem.query.skimming import required_strings, skim
 from spacy_distsem.query.splitting import allow_split_words
 from spacy_distsem.query.syntax import Choice, Query, tests_in
 
 Columns: TypeAlias = dict[str, list[Any]]
 
 HIT_COLUMNS = ("construction", "start", "end", "match", "left", "node", "right", "lemma", "pos")
-_TAGGER_WINDOW = 5
 # A longer node, or a match with more besides its node, is quoted by its ends. Otherwise the
 # concordance could grow with the square of a sentence's length.
 _LONGEST_NODE = 1000
@@ -36,7 +31,6 @@ _END_TOKENS = 20
 _TOKEN_CHARACTERS = 20
 _OPEN_REACH = 500
 _LEAST_MARGIN = 5000
-_UNSPACED = ("zh", "ja", "th", "bo")
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,13 +89,7 @@ def find_hits(
     patterns = [allow_split_words(query.pattern, lang) for query in queries]
     any_query = Choice(tuple(patterns))
     reach = longest(any_query)
-    corpus = None
-    if lang not in _UNSPACED and (strings := required_strings(any_query)):
-        # A pipeline needs whole sentences, and so does a match of any length.
-        paragraphs = model is not None or reach == np.inf
-        margin = context + _TAGGER_WINDOW + (0 if paragraphs else int(reach))
-        corpus = skim(documents, lang, strings, margin=margin, paragraphs=paragraphs)
-    corpus = corpus or encode(documents, lang)
+    corpus = encode(documents, lang)
     required = {test.attribute for test in tests_in(any_query)} - {"word"}
     offsets = _sentences(corpus, documents)
     conditions = Conditions({"word": corpus.tokens}, lang)
@@ -128,7 +116,7 @@ def find_hits(
     length = len(documents[-1].text)
     head = pieces.excerpt(documents[0], 0, 2 * margin)
     tail = pieces.excerpt(documents[-1], max(length - 2 * margin, 0), length)
-    return Hits(columns, numbers, _count_words(documents, corpus), sources, margin, head, tail)
+    return Hits(columns, numbers, corpus.count_words(), sources, margin, head, tail)
 
 
 def _sentences(corpus: Corpus, documents: Sequence[Document]) -> Positions:
@@ -147,26 +135,6 @@ def _sentences(corpus: Corpus, documents: Sequence[Document]) -> Positions:
         inside = suspects[(first < suspects) & (suspects < last)]
         cuts += np.setdiff1d(inside, first + begins).tolist()
     return np.setdiff1d(corpus.sentence_offsets, cuts) if cuts else corpus.sentence_offsets
-
-
-def _count_words(documents: Sequence[Document], corpus: Corpus) -> int:
-    """Words between spaces, or the tokens that a corpus brings; punctuation does not count."""
-    if corpus.lang in _UNSPACED:
-        return int(corpus.tokens.apply(is_word, bool).sum())
-    own = (each.annotation.tokens for each in documents if each.annotation)
-    text = " ".join(["", *(each.text for each in documents if not each.annotation)])
-    characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    kinds = _character_kinds().take(characters, mode="clip")
-    kinds = kinds[kinds != 0]
-    between_spaces = np.count_nonzero(kinds[:-1] < kinds[1:])
-    return int(between_spaces + sum(tokens.apply(is_word, bool).sum() for tokens in own))
-
-
-@cache
-def _character_kinds() -> NDArray[np.int8]:
-    """By code point: -1 for a space, 1 for a letter or digit, and otherwise 0."""
-    characters = np.arange(0x20001, dtype=np.uint32).view("U1")
-    return np.strings.isalnum(characters).astype(np.int8) - np.strings.isspace(characters)
 
 
 def _union(positions: list[Positions]) -> Positions:

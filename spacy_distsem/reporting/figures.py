@@ -11,12 +11,14 @@ import pandas as pd
 
 from spacy_distsem.core.defaults import FigureFormat
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.core.storage import atomic_file
+from spacy_distsem.core.outputs import atomic_file
+from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import listed
 from spacy_distsem.reporting.scatter import labelled_plot
 from spacy_distsem.reporting.theme import CONFIG, Spec
 
 _PNG_PIXELS_PER_INCH = 200
+MOST_BARS, MOST_DOTS = 30, 3000
 _MOST_PANELS = 24
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
@@ -56,6 +58,17 @@ class Figure:
                     partial.write_bytes(vl_convert.svg_to_pdf(svg))
                 case _:
                     partial.write_bytes(vl_convert.svg_to_png(svg, ppi=_PNG_PIXELS_PER_INCH))
+
+
+def table_of(record: Record, name: str) -> pd.DataFrame:
+    """One of a record's tables, which is empty if the run made none."""
+    return record.tables.get(name, pd.DataFrame())
+
+
+def first_rows(table: pd.DataFrame, which: str) -> tuple[pd.DataFrame, str]:
+    """As many rows as a figure can show, and a sentence if that is not all."""
+    note = f"The {MOST_BARS} {which}, of {len(table):,}." if len(table) > MOST_BARS else ""
+    return table.head(MOST_BARS), note
 
 
 def check_figure_path(path: str | Path) -> None:

@@ -5,9 +5,8 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from spacy_distsem.core.results import Record
+from spacy_distsem.reporting.figures import Figure
 from spacy_distsem.reporting.page import templates
-from spacy_distsem.reporting.record_figures import record_figures
-from spacy_distsem.reporting.record_tables import record_title
 from spacy_distsem.reporting.theme import COLORS
 
 if TYPE_CHECKING:
@@ -18,16 +17,16 @@ _MOST_ROWS = 20
 _TOKEN_TAGS = ("distsem_term", "distsem_class", "distsem_sense")
 
 
-def notebook_html(result: Record) -> str:
+def notebook_html(result: Record, title: str, figures: list[Figure]) -> str:
     """A result's summary, doubts, figures and tables."""
-    figures = record_figures(result)[:_MOST_FIGURES]
+    figures = figures[:_MOST_FIGURES]
     tables = {
         name: table.to_html(index=False, max_rows=_MOST_ROWS, na_rep="", float_format=_number)
         for name, table in result.tables.items()
         if len(table)
     }
     return templates.get_template("notebook.html.j2").render(
-        title=record_title(result),
+        title=title,
         result=result,
         figures=[(each.title, base64.b64encode(each.svg().encode()).decode()) for each in figures],
         tables=tables,

@@ -7,7 +7,7 @@ text, so nothing in a user's data can become markup.
 import base64
 import gzip
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
@@ -20,18 +20,9 @@ from spacy_distsem.reporting import theme
 from spacy_distsem.reporting.figures import Figure
 from spacy_distsem.reporting.methods import methods
 from spacy_distsem.reporting.privacy import folder_remover
-from spacy_distsem.reporting.record_tables import output_name, record_title, table_payloads
+from spacy_distsem.reporting.record_tables import table_payloads
 
 _SCRIPTS = ("dom", "results", "colors", "map", "explorer", "review", "main")
-# These have a finding for each column or space, and none matters less than another.
-_FINDING_FOR_EACH = (
-    "analyze",
-    "evaluate agreement",
-    "evaluate network",
-    "evaluate similarity",
-    "evaluate analogy",
-)
-_ASIDES = (" --", ", edit ", "The map shows ")
 
 templates = Environment(
     loader=PackageLoader("spacy_distsem.reporting", "assets"),
@@ -47,26 +38,10 @@ class Section:
     """One run's part of the report."""
 
     record: Record
+    title: str
+    methods: str
     figures: list[Figure]
-
-
-def findings(record: Record) -> list[str]:
-    """A run's main findings in one paragraph or more, without its advice on options."""
-    sentences = [each for each in record.summary if not any(aside in each for aside in _ASIDES)]
-    sentences = sentences or record.summary or ["See its tables."]
-    if record.command in _FINDING_FOR_EACH:
-        return sentences
-    return [" ".join(sentences[: 3 if record.command == "annotate" else 2])]
-
-
-def doubts_of(record: Record) -> list[str]:
-    """A run's own doubts, and one more if its accuracy may be no better than its baseline."""
-    low, _ = record.figures.get("accuracy_interval") or (None, None)
-    baseline = record.figures.get("baseline")
-    if low is None or baseline is None or low > baseline:
-        return record.doubts
-    doubt = f"The accuracy is not shown to be above its baseline of {baseline:.2f}."
-    return [*record.doubts, doubt]
+    notes: Mapping[str, str]
 
 
 def render_page(
@@ -84,7 +59,7 @@ def render_page(
     results = [
         {
             "figures": [vars(each) | {"spec": each.titled()} for each in section.figures],
-            "tables": table_payloads(section.record),
+            "tables": table_payloads(section.record, section.notes),
         }
         for section in sections
     ]
@@ -94,25 +69,23 @@ def render_page(
     packed = gzip.compress(json.dumps(payload, separators=(",", ":")).encode(), 6, mtime=0)
 
     runs, said = [], set[str]()
-    for record in records:
+    for section, record in zip(sections, records, strict=True):
         runs.append(
             {
-                "title": record_title(record),
-                "output": output_name(record),
+                "title": section.title,
+                "output": record.output_name,
                 "command": record.command,
-                "findings": findings(record),
-                "summary": record.summary
-                if record.command in _FINDING_FOR_EACH
-                else [" ".join(record.summary)],
-                "doubts": doubts_of(record),
-                "new_doubts": [doubt for doubt in doubts_of(record) if doubt not in said],
+                "findings": record.answers,
+                "summary": record.answers + record.details,
+                "doubts": record.doubts,
+                "new_doubts": [doubt for doubt in record.doubts if doubt not in said],
                 "settings": _settings(record),
                 "inputs": record.inputs,
             }
         )
-        said.update(doubts_of(record))
+        said.update(record.doubts)
     text: dict[str, object] = {"title": title, "runs": runs, "notes": notes, "doubts": doubts}
-    text["methods"] = vars(methods(records, own_maps=own_maps))
+    text["methods"] = vars(methods(records, [each.methods for each in sections], own_maps=own_maps))
     assets = files("spacy_distsem.reporting") / "assets"
     return templates.get_template("report.html.j2").render(
         **remove_folders(text),

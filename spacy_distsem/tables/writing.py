@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.core.storage import atomic_file
+from spacy_distsem.core.outputs import atomic_file
 from spacy_distsem.tables.cells import cell_text
 from spacy_distsem.tables.delimited import LIST_DELIMITER, TextFile
 from spacy_distsem.tables.delimited_writing import (

@@ -76,6 +76,7 @@ class FoundContexts:
     counts: Positions
     corpus_words: Counter[str]
     forms: Counter[tuple[int, str]]
+    words: int
 
 
 def join_contexts(parts: Sequence[Contexts]) -> Contexts:
@@ -134,7 +135,8 @@ def find_contexts(
     contexts = Contexts(text.keys.take(slots), distances.astype(np.int32), offsets, term[heads])
     contexts = contexts.take(np.flatnonzero(np.diff(offsets)))
     counts = np.bincount(contexts.term, minlength=len(matcher.terms))
-    return FoundContexts(contexts, counts, Counter(text.keys.tally()), forms_found(corpus, matches))
+    tally, forms = Counter(text.keys.tally()), forms_found(corpus, matches)
+    return FoundContexts(contexts, counts, tally, forms, text.words)
 
 
 def term_random(key: str, seed: int) -> np.random.Generator:
@@ -163,6 +165,7 @@ def collect_contexts(
     lots: list[np.ndarray] = []
     corpus_words: Counter[str] = Counter()
     forms: Counter[tuple[int, str]] = Counter()
+    total = 0
 
     def thin() -> None:
         contexts, lot = join_contexts(parts), np.concatenate(lots)
@@ -179,6 +182,7 @@ def collect_contexts(
         counts += found.counts
         corpus_words.update(found.corpus_words)
         forms.update(found.forms)
+        total += found.words
         draws = [randoms[term].random(found.counts[term]) for term in np.flatnonzero(found.counts)]
         lot = np.concatenate([np.zeros(0), *draws])
         drawn = np.flatnonzero(lot <= cutoffs[found.contexts.term])
@@ -188,4 +192,4 @@ def collect_contexts(
             thin()
     thin()
     words = parts[0].words.in_order_of_appearance()
-    return FoundContexts(replace(parts[0], words=words), counts, corpus_words, forms)
+    return FoundContexts(replace(parts[0], words=words), counts, corpus_words, forms, total)

@@ -58,7 +58,7 @@ def _training_text(space: Space, corpus: CorpusReader) -> KeyedText:
     text = corpus.read_keyed(preset=space.preset, terms=matcher)
     if len(text) != space.meta["corpus_words"]:
         raise DistsemError(
-            f"This corpus has {len(text):,} words, but the space was trained on "
+            f"This corpus has {len(text):,} words and terms, but the space was trained on "
             f"{space.meta['corpus_words']:,}. Give --retrain the space's own corpus, and --space "
             "the space that was trained on it."
         )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.core.storage import atomic_folder
+from spacy_distsem.core.outputs import atomic_folder
 from spacy_distsem.language.keys import word_key
 from spacy_distsem.language.tokens import blank_pipeline
 from spacy_distsem.vectors.space import Space

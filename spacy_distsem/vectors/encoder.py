@@ -19,6 +19,7 @@ from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.progress import track
 from spacy_distsem.corpus.around import sentences_of
 from spacy_distsem.corpus.uses import Uses
+from spacy_distsem.language.language import language_for
 
 if TYPE_CHECKING:
     from onnx import GraphProto
@@ -30,12 +31,19 @@ _WINDOW_PIECES = 126
 _BATCH_PIECES = 512
 
 
-def load_encoder(name: str | Path = ENCODER, *, layers: tuple[float, float] = LAYERS) -> "Encoder":
+def load_encoder(
+    name: str | Path = ENCODER, lang: str | None = None, *, layers: tuple[float, float] = LAYERS
+) -> "Encoder":
     """Open a folder with `tokenizer.json` and an `.onnx` file, or fetch a Hugging Face model.
 
     `layers` are the first and last hidden layer to average, as shares of the depth: (1, 1) is
     the model's own output. That is also what an architecture unlike BERT's always gives.
     """
+    if name == ENCODER and lang is not None and language_for(lang).encoder != name:
+        raise DistsemError(
+            f"The default encoder reads only English, and the text is {lang!r}. Name one for that "
+            "language after --encoder, or leave the option out."
+        )
     if missing := [library for library in _LIBRARIES if not find_spec(library)]:
         raise DistsemError(
             f'An encoder needs {", ".join(missing)}. Run: pip install "spacy-distsem[encoder]"'

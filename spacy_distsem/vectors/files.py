@@ -12,8 +12,8 @@ import numpy as np
 
 from spacy_distsem.core.coded import Vectors
 from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.outputs import atomic_file
 from spacy_distsem.core.progress import track
-from spacy_distsem.core.storage import atomic_file
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.vectors.space import Space
 

@@ -1,5 +1,6 @@
 """A t-SNE map of a table's words or uses, as in Desagulier's Figures A.1 to A.3."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from zlib import crc32
 
@@ -10,15 +11,15 @@ from numpy.typing import NDArray
 from spacy_distsem.core.coded import Coded, Positions, Vectors
 from spacy_distsem.core.defaults import LANG, MAPPED_POINTS, SEED, By
 from spacy_distsem.corpus.layers import words_of
-from spacy_distsem.corpus.uses import uses_from_rows
+from spacy_distsem.corpus.uses import Uses, uses_from_rows
 from spacy_distsem.language.language import language_for
 from spacy_distsem.tables.concordance import Concordance
-from spacy_distsem.vectors.space import Space
+from spacy_distsem.vectors.space import Space, unit_rows
 from spacy_distsem.vectors.unknown import estimate, estimated_vectors
-from spacy_distsem.vectors.uses import use_vectors
+from spacy_distsem.vectors.uses import use_vectors, word_vectors
 
 PERPLEXITY = 30
-_FEWEST_FOR_TSNE = 8
+FEWEST_FOR_TSNE = 8
 _FEW_WORDS = 30
 _NEIGHBORS = 4
 _BLOCK = 4000
@@ -57,12 +58,14 @@ def map_rows(
     lang: str,
     most: int = MAPPED_POINTS,
     layout: pd.DataFrame | None = None,
+    read: Callable[[Uses], Vectors] | None = None,
     seed: int = SEED,
 ) -> PointMap:
     """Map the `most` commonest words, or so many random uses, of which anything is known.
 
     t-SNE lays out the first `MAPPED_POINTS`, unless `layout` holds an earlier map's points. The
-    others are put beside their nearest neighbours.
+    others are put beside their nearest neighbours. `read` gives the vectors by which senses were
+    told apart, so that the map shows what made them.
     """
     words = word_types(rows.node, lang)
     if by == "word":
@@ -79,7 +82,11 @@ def map_rows(
         points["count"] = 1
         uses = uses_from_rows(rows.take(chosen.tolist()), lang)
         # By lemma, or else the map would show little but inflection.
-        vectors = use_vectors(replace(uses, nodes=words_of(rows, lang).take(chosen)), space)
+        uses = replace(uses, nodes=words_of(rows, lang).take(chosen))
+        if read is None:
+            vectors = use_vectors(uses, space)
+        else:
+            vectors = unit_rows(np.hstack([word_vectors(uses.nodes, space), unit_rows(read(uses))]))
     known = np.flatnonzero(vectors.any(axis=1) & (points["word"] != "").to_numpy())[:most]
     points, vectors = points.iloc[known].copy(), vectors[known]
 
@@ -104,7 +111,7 @@ def tsne(vectors: Vectors, *, seed: int = SEED) -> NDArray[np.float64]:
     """Barnes-Hut t-SNE; for a handful of points, their first two principal components."""
     distinct, first, copies = np.unique(vectors, axis=0, return_index=True, return_inverse=True)
     places = np.zeros((len(distinct), 2))
-    if len(distinct) >= _FEWEST_FOR_TSNE:
+    if len(distinct) >= FEWEST_FOR_TSNE:
         from sklearn.manifold import TSNE
 
         perplexity = min(PERPLEXITY, (len(first) - 1) / 3)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from spacy_distsem.core.coded import Coded, Positions, Vectors
+from spacy_distsem.core.outputs import companion
 from spacy_distsem.core.progress import track
 from spacy_distsem.core.storage import Bundle
 from spacy_distsem.corpus.corpus import Corpus
@@ -154,6 +155,7 @@ def term_uses(corpus: Corpus, matcher: TermMatcher) -> tuple[Uses, Coded]:
     return uses_at(corpus, matches.start, matches.end), names
 
 
-def senses_folder(table: str | Path) -> Path:
+def senses_folder(table: Path) -> Path:
     """Where the senses are kept that tagged a table: `hits.csv` has `hits_senses`."""
-    return Path(table).with_name(f"{Path(table).stem}_senses")
+    own = companion(table, KIND)
+    return own if own.exists() else table.with_name(f"{table.stem}_{KIND}")

@@ -31,9 +31,9 @@ _SUPERSENSE_WEIGHT = 3.0
 _PLAIN_ENCODER_WEIGHT = 2.5
 
 
-def load_sense_encoder(name: str | Path) -> Encoder:
+def load_sense_encoder(name: str | Path, lang: str = LANG) -> Encoder:
     """An encoder that gives the mean of its upper layers."""
-    return load_encoder(name, layers=_LAYERS)
+    return load_encoder(name, lang, layers=_LAYERS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ class SenseReader:
         space = Space(space.words[:_MOST_WORDS], halved, lang=space.lang)
         if encoder is None:
             return cls(space)
-        loaded = load_sense_encoder(encoder)
+        loaded = load_sense_encoder(encoder, lang)
         fitted_for, network = _network()
         fits = language_for(lang).has_grammar and fitted_for == loaded.description["sha256"]
         return cls(space, loaded, network if fits else None)

@@ -1,3 +1,4 @@
+import inspect
 import os
 import subprocess
 import sys
@@ -36,6 +37,19 @@ def test_a_bare_encoder_option_gets_the_default(tmp_path):
     for rest in ([], ["-o", "out"], [str(table)]):
         assert name_encoder(["--encoder", *rest]) == [f"--encoder={ENCODER}", *rest]
     assert name_encoder(["--encoder", "my/model"]) == ["--encoder", "my/model"]
+
+
+@pytest.mark.parametrize("twice", [["--by", "a", "--by", "b"], ["--by=a", "--by", "b"]])
+def test_an_option_given_twice_is_refused(distsem, twice):
+    run = distsem("compare", "hits.csv", "-o", "out.csv", *twice)
+    assert (run.code, "--by is given twice (a and b)" in run.err) == (1, True)
+
+
+def test_a_function_takes_the_options_of_its_command():
+    assert "node_words" in inspect.signature(spacy_distsem.analyze).parameters
+    assert "node_words: The node's length" in spacy_distsem.analyze.__doc__
+    with pytest.raises(spacy_distsem.DistsemError, match="Unknown by 'row'"):
+        spacy_distsem.analyze("hits.csv", by="row")
 
 
 def test_a_file_in_the_way_gets_a_message(distsem, tmp_path):

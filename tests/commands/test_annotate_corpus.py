@@ -15,8 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin, Span
 
+import spacy_distsem
 from spacy_distsem.classes.base import Classes, Tags
-from spacy_distsem.commands.annotate_corpus import annotate_corpus
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.storage import Bundle
 from spacy_distsem.corpus import reading
@@ -63,9 +63,9 @@ def run(tmp_path):
     def annotate(files, output, classes=None, **options):
         for name, content in files.items():
             (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        reader = open_corpus([tmp_path / name for name in files])
-        annotate.result = annotate_corpus(
-            reader, classes or weather(), tmp_path / output, **options
+        paths = [tmp_path / name for name in files]
+        annotate.result = spacy_distsem.annotate(
+            paths, classes=classes or weather(), output=tmp_path / output, **options
         )
         return (tmp_path / output).read_bytes()
 
@@ -148,9 +148,9 @@ PIECES = ["cold", " _ ", *" \n\t.<&#é\u2028"]
 @given(st.lists(st.lists(st.sampled_from(PIECES)).map("".join), max_size=4))
 def test_any_text_survives_every_format(scratch, texts):
     documents = [Document(f"d{n}", text) for n, text in enumerate([*texts, "hot"])]
-    reader, tagged = open_corpus(documents), encode(documents, "en")
+    tagged = encode(documents, "en")
     for extension in FORMATS:
-        annotate_corpus(reader, weather(), scratch / f"o.{extension}")
+        spacy_distsem.annotate(documents, classes=weather(), output=scratch / f"o.{extension}")
         again = open_corpus(scratch / f"o.{extension}").read()
         assert again.tokens.tolist() == tagged.tokens.tolist()
         assert again.sentence_offsets.tolist() == tagged.sentence_offsets.tolist()
@@ -400,7 +400,7 @@ def test_a_dask_cluster_writes_the_same_bytes_though_a_worker_dies(run, tmp_path
 def test_a_folder_gets_a_docbin_for_each_shard(run, tmp_path, monkeypatch, source):
     monkeypatch.setattr(docbin, "PIECE_TOKENS", 20)
     whole = load_docs(run({"a.txt": LONG}, "one.spacy"))
-    annotate_corpus(open_corpus(tmp_path / source), weather(), tmp_path / "tagged")
+    spacy_distsem.annotate(tmp_path / source, classes=weather(), output=tmp_path / "tagged")
     files = sorted((tmp_path / "tagged").glob("*.spacy"))
     docs = [doc for file in files for doc in load_docs(file.read_bytes())]
     assert len(files) > 5

@@ -1,44 +1,161 @@
-"""An output replaces only what distsem wrote."""
+"""An output replaces only an unedited earlier output of the same command."""
 
-import os
-import time
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from spacy_distsem import Document, extract, report
-from spacy_distsem.commands.inputs import check_output
-from spacy_distsem.commands.result import Result
-from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.reporting.figures import save_neighbor_plot
+from spacy_distsem import DistsemError, Document, annotate, cluster, extract, load_space
+from spacy_distsem.core.outputs import atomic_file, guarded
+
+WORDS = "red green blue yellow happy sad angry glad".split()
+COMMANDS = {
+    "hits.csv": ["extract", "text.txt", "--query", '"very" @[]', "-o"],
+    "tagged.xlsx": ["annotate", "words.csv", "--k", "2", "-o"],
+    "near.svg": ["neighbors", "cold", "--plot"],
+    "near.json": ["neighbors", "cold", "-o"],
+    "page.html": ["report", "words.csv", "-o"],
+}
+
+
+@pytest.fixture(autouse=True)
+def inputs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("text.txt").write_text("It is very cold.")
+    pd.DataFrame({"word": WORDS}).to_csv("words.csv", index=False)
 
 
 def find(output):
     return extract([Document("a", "It is very cold.")], query='"very" @[]', output=output)
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.json", "a.html", "a.pdf", "a.txt"])
-def test_a_file_of_the_users_is_refused(tmp_path, name):
-    (tmp_path / name).write_text('{"mine": 1}')
-    with pytest.raises(DistsemError, match="already exists"):
-        check_output(tmp_path / name)
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_kind_of_file_is_guarded_by_its_content(distsem, name, tmp_path, monkeypatch):
+    Path(name).write_text('{"mine": 1}')
+    assert "already exists" in distsem(*COMMANDS[name], name).err
+    Path(name).unlink()
+    assert distsem(*COMMANDS[name], name).code == 0
+
+    # A copy has new dates, and that must make no difference.
+    copy = tmp_path.with_name(f"{tmp_path.name}_copy")
+    monkeypatch.chdir(shutil.copytree(tmp_path, copy, copy_function=shutil.copyfile))
+    assert distsem(*COMMANDS[name], name).code == 0
+    ours = Path(name).read_bytes()
+    edited = ours.replace(b"cold", b"cool") if name.endswith("json") else ours + b" "
+    Path(name).write_bytes(edited)
+    assert "changes would be lost" in distsem(*COMMANDS[name], name).err
+    assert Path(name).read_bytes() == edited
 
 
-def test_our_table_is_replaced_until_the_user_edits_it(tmp_path):
-    find(hits := tmp_path / "hits.csv")
-    find(hits)
-    hits.write_text("coded by hand")
-    os.utime(hits, (time.time() + 60,) * 2)
-    with pytest.raises(DistsemError, match="changes would be lost"):
-        find(hits)
-    assert hits.read_text() == "coded by hand"
+def test_an_output_without_a_hash_is_never_replaced():
+    find("hits.csv")
+    record = json.loads(Path("hits.csv.result.json").read_text())
+    del record["hashes"]
+    Path("hits.csv.result.json").write_text(json.dumps(record))
+    with pytest.raises(DistsemError, match="no record shows"):
+        find("hits.csv")
 
 
-def test_our_outputs_without_a_record_are_replaced(tmp_path):
-    result = Result(command="extract", value=None, summary=["Done."]).keep_as(tmp_path / "a.json")
-    report(result, output=tmp_path / "a.html")
-    points = pd.DataFrame({"word": "a", "space": "s", "neighbor": ["a", "b"], "x": [0, 1], "y": 0})
-    for name in ("a.pdf", "a.svg", "a.png"):
-        save_neighbor_plot(points, tmp_path / name)
-    for path in tmp_path.iterdir():
-        check_output(path)
+def test_an_edit_made_during_the_run_is_safe():
+    find("hits.csv")
+    with guarded("extract") as outputs:
+        outputs.claim("hits.csv")
+        with atomic_file("hits.csv") as draft:
+            draft.write_text("new hits")
+        Path("hits.csv").write_text("coded meanwhile")
+        with pytest.raises(DistsemError, match="changes would be lost"):
+            outputs.commit()
+    assert Path("hits.csv").read_text() == "coded meanwhile"
+
+
+def test_another_commands_output_is_refused(distsem):
+    find("hits.csv")
+    assert "`distsem extract` wrote it" in distsem("annotate", "words.csv", "-o", "hits.csv").err
+    cluster("words.csv", k=2, output="classes")
+    for command in ("train", "text.txt", "-o"), ("phrases", "text.txt", "-o", "p.csv", "--vectors"):
+        assert "`distsem cluster` wrote it" in distsem(*command, "classes").err
+    with pytest.raises(DistsemError, match="other saved work"):
+        load_space("en").save("classes")
+
+
+def test_a_table_keeps_the_classes_that_tagged_it():
+    annotate("words.csv", k=2, output="tagged.csv")
+    before = Path("tagged_classes/classes.csv").read_bytes()
+    other = annotate("words.csv", k=3, output="tagged.xlsx")
+    assert other.outputs == ["tagged.xlsx", "tagged_xlsx_classes"]
+    assert Path("tagged_classes/classes.csv").read_bytes() == before
+    assert annotate("words.csv", k=2, output="tagged.csv").outputs[1] == "tagged_classes"
+
+
+@pytest.mark.parametrize("has_hashes", [True, False])
+def test_edits_in_a_folder_get_another_name(has_hashes):
+    cluster("words.csv", k=2, output="classes")
+    if not has_hashes:
+        ledger = Path("classes/.distsem-files")
+        ledger.write_text(json.dumps(list(json.loads(ledger.read_text()))))
+    table = Path("classes/classes.csv")
+    table.write_bytes(edited := table.read_bytes() + b"\n")
+    result = cluster("words.csv", k=2, output="classes")
+    assert [path.read_bytes() for path in Path("classes").rglob("*edited*")] == [edited]
+    assert "classes.edited-1.csv" in result.summary[-1]
+
+
+def test_a_failed_run_writes_none_of_its_outputs(monkeypatch):
+    def fail(*_):
+        raise OSError("disk full")
+
+    monkeypatch.setattr("spacy_distsem.tables.writing.write_table", fail)
+    with pytest.raises(OSError, match="full"):
+        annotate("words.csv", k=2, output="new/tagged.csv")
+    assert sorted(path.name for path in Path().iterdir()) == ["text.txt", "words.csv"]
+
+
+HOLDING = """
+from spacy_distsem.core.outputs import atomic_file, guarded
+with guarded("extract"), atomic_file("hits.csv") as draft:
+    draft.write_text("half")
+    print(flush=True)
+    input()
+"""
+
+
+def test_a_second_run_is_refused_and_a_killed_one_is_cleared_away():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", HOLDING], **pipes) as first:
+        first.stdout.readline()
+        with pytest.raises(DistsemError, match="Another run"):
+            find("hits.csv")
+        first.kill()
+    assert list(Path().glob(".*"))
+    find("hits.csv")
+    assert not list(Path().glob(".*"))
+
+
+def test_a_result_is_a_table_if_its_name_says_so(distsem):
+    distsem("neighbors", "cold", "-n", "3", "-o", "near.csv")
+    assert pd.read_csv("near.csv")["rank"].tolist() == [1, 2, 3]
+
+
+class TestCorrections:
+    @pytest.fixture(autouse=True)
+    def corrected(self, inputs):
+        annotate("words.csv", k=2, output="tagged.csv")
+        table = pd.read_csv("tagged.csv")
+        table.loc[0, "distsem_class"] = "mine"
+        table[::-1].to_csv("sorted.csv", index=False)
+
+    def test_they_are_kept_whatever_classes_tag_the_table_again(self):
+        annotate("sorted.csv", k=3, output="again.csv")
+        last = annotate("again.csv", k=4).value.set_index("word")
+        assert last.index[last["distsem_evidence"] == "your correction"].tolist() == ["red"]
+        assert last.loc["red", "distsem_class"] == "mine"
+
+    def test_without_the_record_they_are_kept_or_their_lines_named(self):
+        Path("tagged.csv.result.json").unlink()
+        assert annotate("sorted.csv", classes="tagged_classes").value["distsem_class"][7] == "mine"
+        with pytest.raises(DistsemError, match=r"would change in .* \(line .*9"):
+            annotate("sorted.csv", k=4)

@@ -14,7 +14,8 @@ def test_a_record_is_strict_json_and_loads_again(tmp_path):
         "missing": pd.DataFrame(columns=["term"]),
     }
     figures = {"accuracy": np.float64(0.75), "low": float("nan")}
-    Record(command="evaluate network", figures=figures, tables=tables).save(tmp_path / "r.json")
+    record = Record(command="evaluate network", figures=figures, tables=tables)
+    (tmp_path / "r.json").write_text(record.to_json())
     content = json.loads((tmp_path / "r.json").read_text())
     assert (content["accuracy"], content["low"]) == (0.75, None)
     loaded = load_record(tmp_path / "r.json")

@@ -1,12 +1,11 @@
 import json
-import os
-import time
 
 import numpy as np
 import pytest
 
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.core.storage import MANIFEST, Bundle, atomic_file, atomic_folder
+from spacy_distsem.core.outputs import atomic_file, atomic_folder
+from spacy_distsem.core.storage import MANIFEST, Bundle
 
 
 @pytest.fixture
@@ -96,7 +95,6 @@ def test_rewriting_keeps_each_edited_table(tmp_path):
             (folder / table.name).write_text("ours")
         if edit:
             table.write_text(edit)
-            os.utime(table, (time.time() + 60,) * 2)
     assert [path.read_text() for path in sorted(tmp_path.glob("*.csv"))] == [
         "ours",
         "first",

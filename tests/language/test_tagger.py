@@ -21,4 +21,4 @@ def test_context_decides():
 
 def test_the_users_tag_is_believed():
     rows = [("She read the", "book", "."), ("", "light", ""), ("She read the", "book", ".")]
-    assert tags(*rows, pos=["VB", "adverb", ""]) == ["VERB", "ADV", "NOUN"]
+    assert tags(*rows, pos=["VERB", "ADV", ""]) == ["VERB", "ADV", "NOUN"]

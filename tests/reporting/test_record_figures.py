@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import spacy_distsem as distsem
+from spacy_distsem.commands import command_named
 from spacy_distsem.core.results import load_record
 from spacy_distsem.reporting.methods import methods
-from spacy_distsem.reporting.record_figures import record_figures
 from spacy_distsem.reporting.record_tables import table_payloads
 
 NETWORK = pd.DataFrame(
@@ -33,7 +33,9 @@ def drawn(tmp_path):
         result.save(tmp_path / "result.json")
         record = load_record(tmp_path / "result.json")
         assert "We ran" not in methods([record]).paragraphs[0]
-        drawings = [ElementTree.fromstring(figure.svg()) for figure in record_figures(record)]
+        command = command_named(record.command)
+        assert command.methods(record).endswith(".") or record.command == "export"
+        drawings = [ElementTree.fromstring(figure.svg()) for figure in command.charts(record)]
         return {node.text for svg in drawings for node in svg.iterfind(".//{*}text")}
 
     return draw

@@ -1,4 +1,6 @@
+import ast
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -11,12 +13,9 @@ import spacy
 import spacy_distsem
 from spacy_distsem import report
 from spacy_distsem.core.results import Record
-from spacy_distsem.reporting.methods import _METHODS, _SENTENCES, methods
+from spacy_distsem.reporting.methods import methods
 from spacy_distsem.reporting.privacy import folder_remover
-from spacy_distsem.reporting.record_figures import record_figures
-from spacy_distsem.reporting.record_tables import table_payloads
 from spacy_distsem.reporting.references import REFERENCES
-from spacy_distsem.terms.register import RANKED_APART
 
 
 def test_a_folder_gives_each_result_once_and_reuses_the_map(distsem, study, unpack):
@@ -84,44 +83,31 @@ def test_a_table_is_named_without_its_folder(study, unpack):
 
 def test_any_record_is_shown(unpack):
     table = pd.DataFrame({"word": ["a", None], "score": [np.nan, 0.5]})
-    record = Record(command="new", summary=["Found <b>."], doubts=["Few."], tables={"t": table})
+    record = Record(command="export", answers=["Found <b>."], doubts=["Few."], tables={"t": table})
     html = report(record).value
     assert "Found &lt;b&gt;." in html
     assert '<p class="doubt">Few.</p>' in html
     assert unpack(html)["results"][0]["tables"][0]["rows"] == [["a", None], [None, 0.5]]
 
 
-@pytest.mark.parametrize(("baseline", "doubted"), [(0.55, False), (0.65, True)])
-def test_a_score_near_its_baseline_is_doubted(baseline, doubted):
-    record = Record(command="new", figures={"accuracy_interval": [0.6, 0.8], "baseline": baseline})
-    assert ("not shown to be above its baseline" in report(record).value) is doubted
-
-
 def test_methods_give_settings_versions_hashes_and_only_cited_works():
-    settings = {"method": "glove", "dim": 50, "seed": 0, "terms": None}
-    record = Record(command="train", settings=settings, inputs={"novels": "ab12" * 16})
-    found = methods([record])
-    for part in "(Pennington et al. 2014)", "dim: 50; seed: 0]", "novels (ab12ab12ab12)":
+    record = Record(command="train", inputs={"novels": "ab12" * 16})
+    found = methods([record], ["We used GloVe (Pennington et al. 2014)."])
+    for part in "(Pennington et al. 2014)", "novels (ab12ab12ab12)":
         assert part in " ".join(found.paragraphs)
     assert f"NumPy {np.__version__}" in found.paragraphs[1]
     assert found.references == [REFERENCES["Pennington et al. 2014"]]
 
 
-def test_methods_credit_gensim_and_the_papers_objective_only_when_they_ran():
-    def said(command, **settings):
-        record = Record(command=command, settings={"method": "word2vec", **settings})
-        return methods([record]).paragraphs[0]
-
-    assert "gensim" in said("train")
-    assert "gensim" not in said("learn") + said("tune")
-    assert "midpoint" in said("tune", objective="paper")
-    assert "In place of that paper's objective" in said("tune", objective="recovery")
-
-
 def test_every_fixed_citation_has_a_reference():
-    texts = [text for text in (*_METHODS.values(), *_SENTENCES.values()) if isinstance(text, str)]
-    for text in texts:
-        assert text.count(" 19") + text.count(" 20") == sum(key in text for key in REFERENCES)
+    sources = Path(spacy_distsem.__file__).parent.glob("commands/*.py")
+    nodes = [node for path in sources for node in ast.walk(ast.parse(path.read_text("utf-8")))]
+    texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+    citing = [text for text in texts if re.search(r" (19|20)\d\d[);]", text)]
+    assert len(citing) > 10
+    for text in citing:
+        years = re.findall(r" (?:19|20)\d\d[);]", text)
+        assert len(years) <= sum(key in text for key in REFERENCES), text
 
 
 @pytest.mark.parametrize(
@@ -171,39 +157,6 @@ def test_suggestions_follow_their_rows_when_the_tagged_table_is_sorted(study, tm
     assert [(int(ids[row]), guess) for row, guess in queue] == expected[1:]
     [shown] = (each for each in page["results"][0]["tables"] if each["title"] == "Suggestions")
     assert shown["columns"][0] == "line"
-
-
-def paragraph(command, **fields):
-    return methods([Record(command=command, **fields)]).paragraphs[0]
-
-
-def test_methods_say_which_rows_teach_was_scored_on():
-    figures = {"coded_rows": 200, "k": 3, "accuracy": 0.8, "kappa": None, "baseline": 0.5}
-    figures |= {"accuracy_interval": [0.5, 0.9], "scored_rows": 10, "scored_on": "random rows"}
-    said = paragraph("teach", figures=figures, settings={"lang": "en"})
-    for part in "On the 10 rows", "0.50 to 0.90", "WordNet":
-        assert part in said
-    figures["scored_on"] = "all coded rows"
-    said = paragraph("teach", figures=figures, settings={"lang": "de"})
-    assert "On all coded rows" in said
-    assert "WordNet" not in said
-
-
-def test_methods_claim_only_the_steps_that_ran():
-    sources = {"pos_source": "the corpus's own annotation", "lemma_source": "WordNet"}
-    assert "with lemmas estimated" in paragraph("extract", figures=sources)
-    assert "compositionality" not in paragraph("phrases", settings={"space": None})
-    assert "discovered" not in paragraph("phrases", settings={"space": "en"})
-    assert "taken out" in paragraph("neighbors", summary=[RANKED_APART])
-    assert "taken out" not in paragraph("neighbors")
-    assert "kept their labels" in paragraph("annotate", settings={"label_column": "label"})
-
-
-def test_a_part_of_the_expressions_is_not_shown_as_all():
-    table = pd.DataFrame({"phrase": ["a b"], "association": [9.0], "compositionality": [0.5]})
-    record = Record(command="phrases", figures={"phrases": 768}, tables={"phrases": table})
-    assert "first 1 of 768" in table_payloads(record)[0]["note"]
-    assert "first 1 of 768" in record_figures(record)[0].note
 
 
 def test_a_sentence_is_displayed_alone():

@@ -8,7 +8,7 @@ from typing import Any, Self, TypeAlias
 
 import pandas as pd
 
-from spacy_distsem.classes.base import Classes
+from spacy_distsem.classes.base import YOUR_CORRECTION, Classes
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.language.pos import universal_pos
 from spacy_distsem.tables.reading import read_table
@@ -81,12 +81,12 @@ class Clusters(Classes):
         rows = []
         for member in self.members:
             corrected = self.correction(*member.entry) is not None
-            how = (None, "your correction") if corrected else (member.stability, member.source)
+            how = (None, YOUR_CORRECTION) if corrected else (member.stability, member.source)
             rows.append((*member.entry, self.label_of(member), member.count, *how))
         listed = {member.entry for member in self.members}
         for entry, label in self.corrections.items():
             if entry not in listed:
-                rows.append((*entry, label, 0, None, "your correction"))
+                rows.append((*entry, label, 0, None, YOUR_CORRECTION))
         table = pd.DataFrame(rows, columns=["word", "pos", "class", "count", "stability", "source"])
         table = table.astype({"stability": float}).round({"stability": 2})
         return table.assign(word=table["word"].str.replace("_", " "))

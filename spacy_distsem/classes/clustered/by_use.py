@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from spacy_distsem.classes.base import KIND, Tags
+from spacy_distsem.classes.base import KIND, YOUR_CORRECTION, Tags
 from spacy_distsem.classes.clustered.base import UNTAGGED, Clusters, Member, name_clusters
 from spacy_distsem.classes.clustered.centres import Centres
 from spacy_distsem.classes.clustered.vocabulary import content_word
@@ -67,7 +67,7 @@ class UseClusters(Clusters):
         corrected = np.flatnonzero([label is not None for label in corrections])
         labels[corrected], stability[corrected] = corrections[corrected], np.nan
         why = np.where(clusters == UNTAGGED, "unknown word", "").astype(object)
-        why[corrected] = "your correction"
+        why[corrected] = YOUR_CORRECTION
         return Tags(Coded.of(labels), None, stability, Coded.of(why) if evidence else None)
 
     def tag_text(self, uses: Uses) -> Tags:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from spacy_distsem.classes.base import KIND, Tags
+from spacy_distsem.classes.base import FAR_WORD, KIND, NEW_WORD, YOUR_CORRECTION, Tags
 from spacy_distsem.classes.clustered.base import Clusters, Entry, Member
 from spacy_distsem.classes.clustered.vocabulary import content_word
 from spacy_distsem.core.coded import Coded
@@ -93,7 +93,7 @@ class WordClusters(Clusters):
         entries = self._entries
         member = entries.get((key, pos)) or entries.get((key, "")) if pos else self._words.get(key)
         if (corrected := self.correction(key, member.pos if member else pos)) is not None:
-            return corrected, None, "your correction"
+            return corrected, None, YOUR_CORRECTION
         if member is None:
             return None
         why = "" if member.source == "space" else member.source
@@ -105,8 +105,8 @@ class WordClusters(Clusters):
             return "", None, "unknown word" if key else ""
         cosines = np.where(allowed, found.average(self.cosines.vectors), -1)
         if cosines.max() < self.least_cosine:
-            return "", None, "new word, far from every class"
-        return self.names[cosines.argmax()], None, "new word, nearest class"
+            return "", None, FAR_WORD
+        return self.names[cosines.argmax()], None, NEW_WORD
 
     @cached_property
     def _entries(self) -> dict[Entry, Member]:

@@ -121,7 +121,7 @@ class Clusterer:
         return self._fit_uses(uses_from_rows(Concordance(left, node, right, None, None), self.lang))
 
     def _fit_uses(self, uses: Uses) -> Clusters:
-        encoder = load_encoder(self.encoder) if self.encoder else None
+        encoder = load_encoder(self.encoder, self.lang) if self.encoder else None
         return cluster_uses(uses, self.space, encoder=encoder, k=self.k, seed=self.seed)
 
 

@@ -16,12 +16,13 @@ from spacy_distsem.classes.lexicon.supersenses import supersense_lexicon
 from spacy_distsem.core.coded import Coded, Ids, Mask, Positions, Vectors
 from spacy_distsem.core.defaults import LANG, SEED
 from spacy_distsem.core.storage import Bundle
-from spacy_distsem.corpus.layers import pos_shares
+from spacy_distsem.corpus.around import tokens_around
+from spacy_distsem.corpus.layers import likeliest_tags, pos_shares
 from spacy_distsem.corpus.uses import Uses
 from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
 from spacy_distsem.language.english.wordnet import OPEN_CLASSES
 from spacy_distsem.language.keys import word_key
-from spacy_distsem.language.pos import TAG_COLUMNS, UNIVERSAL_TAGS
+from spacy_distsem.language.pos import TAG_COLUMNS, TAGGER_OFFSETS, UNIVERSAL_TAGS
 from spacy_distsem.vectors.space import Space, unit_rows
 from spacy_distsem.vectors.uses import (
     context_vectors,
@@ -107,6 +108,13 @@ class LexiconClasses(Classes):
         cover[weights @ (self._lookup.columns == ANY_POS) > 0] = 1
         # In running text *hot* shares the class of *hot dog*. A table's row is about its own node.
         cover[(weights @ self._lookup.multiword > 0) & (text | (uses.end - uses.start > 1))] = 1
+        if text and self.covered[TAG_COLUMNS["DET"]] < 1:
+            # Such a lexicon is about content words, and would take *t* for an element's symbol.
+            alone = weights @ self._lookup.multiword == 0
+            cover[
+                alone
+                & self.language.lack_meaning(tokens_around(uses, TAGGER_OFFSETS, uses.end - 1))
+            ] = 0
         wanted = cover >= (_TEXT_COVER if text else _ROW_COVER)
         if text and not self.language.has_grammar:
             wanted &= listed | shares.any(axis=1) | content_words(uses)
@@ -161,6 +169,10 @@ class LexiconClasses(Classes):
         if not explain:
             return reading.chances, None
         texts = self.explain(reading)
+        tags = likeliest_tags(shares)
+        for row in np.flatnonzero(~reading.chances.any(axis=1) & (uses.end > uses.start)).tolist():
+            is_covered = not tags[row] or self.covered[TAG_COLUMNS[tags[row]]]
+            texts[row] = "unknown word" if is_covered else f"the lexicon has no {tags[row]} classes"
         for row in np.flatnonzero((reading.entries < 0) & reading.chances.any(axis=1)).tolist():
             texts[row] = f"not listed; commonest for {UNIVERSAL_TAGS[shares[row].argmax()]}"
         return reading.chances, texts

@@ -18,7 +18,10 @@ def _confusion(chances: Vectors, truth: Positions) -> Positions:
 def accuracy_table(
     chances: Vectors, truth: Positions, baseline: Positions, seen: Mask
 ) -> pd.DataFrame:
-    """Accuracy with Wilson's 95% interval, κ and the baseline: for all, seen and unseen words."""
+    """Accuracy with Wilson's 95% interval, κ and the baseline: for all, seen and unseen words.
+
+    The baseline is the better of each row's `baseline` and the commonest class throughout.
+    """
     from scipy.stats import binomtest
 
     rows = []
@@ -30,7 +33,9 @@ def accuracy_table(
             low, high = test.proportion_ci(method="wilson")
             kappa = cohen_kappa(_confusion(chances[chosen], gold)).value
             row |= {"accuracy": test.statistic, "low": low, "high": high, "kappa": kappa}
-            row["baseline"] = np.mean(baseline[chosen] == gold)
+            row["baseline"] = max(
+                np.mean(baseline[chosen] == gold), np.bincount(gold).max() / len(gold)
+            )
         rows.append(row)
     return pd.DataFrame(rows)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import bdtrc
 
-from spacy_distsem.classes.taught.fingerprints import fingerprints, mix
+from spacy_distsem.classes.taught.fingerprints import Hashes, fingerprints, mix
 from spacy_distsem.classes.taught.tagger import TaughtClasses
 from spacy_distsem.classes.taught.words import taught_words
 from spacy_distsem.core.coded import Coded, Mask, Positions, Vectors
@@ -19,24 +19,31 @@ _SHARPNESS = 6
 _CONTEXT_PER_CODING = 0.3
 
 
-def lottery(uses: Uses) -> Positions:
+def lottery(uses: Uses) -> tuple[Positions, Hashes]:
     """The rows that have a node, in a random order that depends only on what they say.
 
-    Random suggestions follow this order. So a later run knows which coded rows were drawn at
-    random without keeping any record, even if the table has been sorted since.
+    Random suggestions follow this order. Each row's ticket, which sets its place, is given too:
+    by that a later run knows the row again, even if the table has been sorted since.
     """
     prints = fingerprints(uses)
     order = np.argsort(prints, kind="stable")
     repeat = np.empty(len(uses), np.int64)
     repeat[order] = np.arange(len(uses)) - np.searchsorted(prints[order], prints[order])
-    order = np.argsort(mix(prints, repeat), kind="stable")
-    return order[(uses.end > uses.start)[order]]
+    tickets = mix(prints, repeat)
+    order = np.argsort(tickets, kind="stable")
+    return order[(uses.end > uses.start)[order]], tickets
+
+
+def drawn_sample(tickets: Hashes, drawn: list[int], coded: Mask) -> Positions | None:
+    """The coded rows among those whose tickets were `drawn`, if there are enough to score."""
+    rows = np.flatnonzero(np.isin(tickets, np.array(drawn, np.uint64)) & coded)
+    return rows if len(rows) >= _LEAST_SAMPLE else None
 
 
 def random_sample(order: Positions, coded: Mask) -> Positions | None:
     """The coded rows at the head of the `lottery`, if there are more than chance would put there.
 
-    The user may have skipped a few of them.
+    They are a random sample, however they came to be coded. The user may have skipped a few.
     """
     done = coded[order]
     size = int(np.argmax(np.cumsum(done - _LEAST_CODED))) + 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from spacy_distsem.classes.base import KIND, Classes, Tags
+from spacy_distsem.classes.base import KIND, YOUR_LABEL, Classes, Tags
 from spacy_distsem.classes.blockwise import content_words, tag_in_blocks
 from spacy_distsem.classes.calibration import calibrated
 from spacy_distsem.classes.lexicon.tagger import LexiconClasses
@@ -103,7 +103,7 @@ class TaughtClasses(Classes):
                     backed = known & (features.listed[np.arange(len(rows)), best] > 0.05)
                     use_entry = backed & ((features.identity < 0) | (texts[rows] == ""))
                     texts[rows[use_entry]] = entries[use_entry]
-                texts[rows[coded >= 0]] = "your label"
+                texts[rows[coded >= 0]] = YOUR_LABEL
         return chances, texts.tolist() if evidence else None
 
     def _about(self, uses: Uses, shares: Vectors) -> Mask:

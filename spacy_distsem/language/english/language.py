@@ -1,10 +1,11 @@
 """What is built in for English."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
-from spacy_distsem.core.coded import Coded, Vectors
+from spacy_distsem.core.coded import Coded, Mask, Vectors
+from spacy_distsem.core.defaults import ENCODER, SPACE
 from spacy_distsem.language.english.closed_classes import (
     CLOSED_CLASSES,
     POSSESSIVES,
@@ -14,15 +15,22 @@ from spacy_distsem.language.english.closed_classes import (
 from spacy_distsem.language.english.inflection import learned_plurals, stems_of
 from spacy_distsem.language.english.wordnet import OPEN_CLASSES, WordNet, load_wordnet
 from spacy_distsem.language.language import SHORTEST_STEM, Language, Word, halves
+from spacy_distsem.language.pos import TAGGER_OFFSETS
 from spacy_distsem.language.tokens import Tokenizer
 
 REFLEXIVE, POSSESSIVE, ARTICLE = "~oneself", "~one's", "~a"
 _VARYING = {REFLEXIVE: REFLEXIVES, POSSESSIVE: POSSESSIVES | {"'s"}, ARTICLE: {"a", "an"}}
-# Chunks that spaCy's rules split at just these groups, unless an exception applies.
-_PLAIN_CHUNK = re.compile(r'([("]?)([A-Za-z]{2,}|[0-9]{2,})([,;)"]|(?<=[a-z0-9])[.:]|)')
+_WORD = "[A-Za-zÀ-ÖØ-öø-ž]{2,}"
+_PLAIN_CHUNK = re.compile(
+    rf"""[("“]{{0,2}}({_WORD}(-{_WORD}){{0,3}}(['’]s)?|[0-9]+([,.][0-9]+)*)"""
+    r"""[)"”]{0,2}([,;?!]|(?<=[a-z0-9)"”])[.:])?[)"”]?"""
+)
 _FOLLOWING_ADJECTIVES = ("general", "martial", "laureate")
 _BE = frozenset(("be", "am", "is", "are", "was", "were", "been", "being", "'m", "'re", "'s"))
 _OTHER_LEMMAS = {"n't": "not", "an": "a"}
+_CONTRACTED, _NOT = re.compile(r"(t|s|d|m|re|ve|ll)\.?"), re.compile(r"t\.?")
+_BEFORE_TO = frozenset(("used", "supposed", "have", "has", "had", "having"))
+_ABBREVIATION = re.compile(r"([^\W\d]\.)+|[^\W\d]|(al|cf|ch|ff|ii|iv|pp|vi|vs|etc|ibid|vol)\.?")
 _RESPELLINGS = (("our", "or"), (r"is(?=e|ing|a)", "iz"), ("re$", "er"), ("[ao]e", "e"), ("ll", "l"))
 
 
@@ -32,7 +40,8 @@ class English(Language):
     Reflexives, possessives and the indefinite article have a slot each.
     """
 
-    space = "en"
+    space = SPACE
+    encoder = ENCODER
     has_grammar = True
     capitals_mark_names = True
     conjunctions = ("and", "or")
@@ -86,6 +95,26 @@ class English(Language):
         from spacy_distsem.language.english.tagger import predict_pos
 
         return predict_pos(around)
+
+    def lack_meaning(self, around: Coded) -> Mask:
+        """The pieces of *don ’ t*, abbreviations such as *v.*, and the *used* of *used to*."""
+        keys = around.map(self.key)
+        columns = keys.ids.reshape(len(TAGGER_OFFSETS), -1)
+
+        def at(offset: int, test: Callable[[str], object]) -> Mask:
+            tokens = Coded(keys.values, columns[TAGGER_OFFSETS.index(offset)]).take(slice(None))
+            return tokens.apply(lambda key: bool(test(key)), bool)
+
+        is_apostrophe, is_ending = "'".__eq__, _CONTRACTED.fullmatch
+        split = at(-1, is_apostrophe) & at(0, is_ending)
+        split |= at(0, lambda key: key.endswith("n")) & at(1, is_apostrophe) & at(2, _NOT.fullmatch)
+        is_to = at(1, "to".__eq__)
+        modal = is_to & at(0, _BEFORE_TO.__contains__)
+        modal |= is_to & at(0, "going".__eq__) & at(2, self._is_likely_verb)
+        return split | modal | at(0, _ABBREVIATION.fullmatch)
+
+    def _is_likely_verb(self, key: str) -> bool:
+        return (word := self.read(key)).pos in ("VERB", "AUX") and word.lemma == key
 
     def noun_heads(self, words: Sequence[str]) -> list[int]:
         """*Red cars*, *things in themselves*, *attorneys general*."""

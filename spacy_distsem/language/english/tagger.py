@@ -13,9 +13,10 @@ from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from spacy_distsem.core.coded import Coded, Vectors, offsets_of
+from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
 from spacy_distsem.language.english.wordnet import FOLDER, load_wordnet
 from spacy_distsem.language.keys import word_key
-from spacy_distsem.language.pos import TAG_COLUMNS, TAGGER_OFFSETS, UNIVERSAL_TAGS
+from spacy_distsem.language.pos import TAGGER_OFFSETS, UNIVERSAL_TAGS
 
 _SUFFIXES = ("s", "ed", "ing", "ly", "er", "est", "al", "ic", "ous", "ive", "ion", "y", "le", "en")
 
@@ -79,8 +80,19 @@ def predict_pos(around: Coded) -> Vectors:
     for weights, ids in zip(network.hidden, columns, strict=True):
         hidden += (features @ weights)[ids]
     odds: Vectors = softmax(np.maximum(hidden, 0) @ network.output + network.output_bias, axis=1)
-    # WordNet lists numerals as adjectives, so SemCor teaches the network to call them that.
-    numerals = around.apply(lambda token: token_features(token).get("pos NUM") == 1, bool)
-    own = numerals.reshape(columns.shape)[TAGGER_OFFSETS.index(0)]
-    odds[own] = np.eye(len(UNIVERSAL_TAGS))[TAG_COLUMNS["NUM"]]
+    own = Coded(around.values, columns[TAGGER_OFFSETS.index(0)]).take(slice(None))
+    possible = np.array(list(map(_possible_tags, own.values)), np.float32)
+    odds = (odds + np.float32(1e-9)) * possible.reshape(-1, len(UNIVERSAL_TAGS))[own.ids]
+    odds /= odds.sum(axis=1, keepdims=True)
     return odds
+
+
+@lru_cache(maxsize=100_000)
+def _possible_tags(token: str) -> tuple[bool, ...]:
+    """SemCor teaches the network that numerals are adjectives, and the *to* of *go to* a verb."""
+    if token_features(token).get("pos NUM") == 1:
+        return tuple(tag == "NUM" for tag in UNIVERSAL_TAGS)
+    if (listed := CLOSED_CLASSES.get(word_key(token))) is None:
+        return (True,) * len(UNIVERSAL_TAGS)
+    barred = {"NOUN", "ADJ", *["VERB"] * ("AUX" not in listed)} - listed.keys()
+    return tuple(tag not in barred for tag in UNIVERSAL_TAGS)
