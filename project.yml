@@ -180,6 +180,7 @@ commands:
         python -m spacy_distsem.cli.step "spacy" assemble configs/pipeline.cfg "${vars.work}/pipeline" --nlp.lang "${vars.lang}"
         --paths.terms "${vars.terms}" --paths.classes "${vars.work}/classes"
         --paths.background "${vars.background}"
+        --initialize.components.distsem_terms.encoding "${vars.encoding}"
       - python -m spacy_distsem.cli.step "spacy" package "${vars.work}/pipeline" "${vars.work}" --name distsem --build none --force
     deps: ["${vars.terms}", "configs/pipeline.cfg", "${vars.work}/classes", "results/.watch-background"]
     outputs: ["${vars.work}/pipeline", "${vars.work}/${vars.lang}_distsem-0.0.0"]

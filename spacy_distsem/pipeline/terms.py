@@ -39,12 +39,13 @@ class TermMerger(Component):
         *,
         nlp: Language | None = None,
         terms: str | Path | list[str] | None = None,
+        encoding: str | None = None,
     ) -> None:
         """Take the terms from a list, a terms file or a network, in place of the config's."""
         if terms is not None:
             from spacy_distsem.terms.lists import read_terms
 
-            self.matcher = TermMatcher(read_terms(terms), self.lang)
+            self.matcher = TermMatcher(read_terms(terms, encoding=encoding), self.lang)
         self._require_matcher()
 
     def annotate(self, docs: Sequence[Doc]) -> None:

@@ -34,8 +34,9 @@ def tagged(text, sentence_starts=None):
     return Document("a", text, annotation=Annotation(words, starts, sentence_starts, words, pos))
 
 
-def test_a_file_of_several_batches_loses_no_hit(tmp_path):
-    (tmp_path / "talk.txt").write_text(CYCLE * 60_000)
+@pytest.mark.parametrize("ending", [" ", "_NN1 ", "\tNN1\n"])
+def test_a_file_of_several_batches_loses_no_hit(tmp_path, ending):
+    (tmp_path / "talk.txt").write_text(CYCLE.replace(" ", ending) * 60_000)
     query = '"quite" "a" @"cold" "day" "and" "it" "was" "quite"'
     found = extract(tmp_path / "talk.txt", query=query, context=2, processes=1)
     assert found.value["start"].tolist() == list(range(7, 59_999 * len(CYCLE), len(CYCLE)))

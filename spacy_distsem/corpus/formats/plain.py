@@ -113,15 +113,16 @@ def read_tagged(file: CorpusFile, encoding: str | None = None) -> Iterator[ReadP
     with open_text(file.path, encoding) as stream:
         for piece in _text_pieces(stream, file):
             separator = separator or tag_separator(piece[:5000]) or max("_/", key=piece.count)
-            words, tags, gaps = [], [], []
+            words, tags = [], []
+            gaps: list[str] = []
             for paragraph in _PARAGRAPH_END.split(_MARKUP.sub(" ", piece)):
+                if gaps:
+                    gaps[-1] = "\n\n"
                 for chunk in paragraph.split():
                     word, _, tag = chunk.rpartition(separator)
                     words.append(word or chunk)
                     tags.append(tag if word else "")
                     gaps.append(" ")
-                if gaps:
-                    gaps[-1] = "\n\n"
             text, starts = join_tokens(words, gaps)
             document = annotated(start, text, Coded.of(words), starts, tags=Coded.of(tags))
             yield ReadPart(document)

@@ -117,7 +117,9 @@ class VerticalPart(TokenLines):
     def parse(self) -> tuple[list[Document], list[int]]:
         pending = [current := _Pending(self.start)]
         token_lines = []
-        for index, line in enumerate(lines_of(self.stretch.text)):
+        for index, line in enumerate(
+            lines_of(self.stretch.text.removesuffix("\n").removesuffix("\r"))
+        ):
             if not line or line.isspace():
                 current.block_starts.append(len(current.lines))
             elif line[0] not in "< \t" or not is_markup(line):
