@@ -15,6 +15,7 @@ from spacy_distsem.cli import app, project
 
 # A variable that is "" or is left blank in YAML.
 _EMPTY = ("", "null")
+_BRIEF = "--brief"
 
 
 def as_meant(arguments: list[str]) -> list[str]:
@@ -53,7 +54,7 @@ def _report(work: str, *arguments: str) -> None:
         names = last.read_text("utf-8").splitlines()
     else:
         sys.exit(f"Error: No workflow has finished in {work}. Run one, such as `all`.")
-    app.main(["report", *(str(Path(work, name)) for name in names), *options])
+    app.main(["report", *(str(Path(work, name)) for name in names), *options, _BRIEF])
 
 
 def main(arguments: list[str]) -> None:
@@ -65,8 +66,10 @@ def main(arguments: list[str]) -> None:
             _report(work, *rest)
         case ["workflow", name, *values]:
             project.run(name, values)
+        case ["project", *rest]:
+            app.main(["project", *rest])
         case command:
-            app.main(command)
+            app.main([*command, _BRIEF])
 
 
 if __name__ == "__main__":

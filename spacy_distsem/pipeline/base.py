@@ -1,5 +1,6 @@
 """The life cycle that all our components share: batching, saving and loading."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -32,6 +33,18 @@ class Component(ABC):
         self.lang = nlp.lang or "xx"
         self.language = language_for(self.lang)
         self.register_extensions()
+
+    @property
+    def name(self) -> str:
+        """The component's name in its pipeline."""
+        return self._name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        # A component taken with `source=` is not told of its new pipeline, but is named by it.
+        if isinstance(caller := sys._getframe(1).f_locals.get("self"), Language):
+            self.nlp = caller
+        self._name = name
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A spawned worker gets the component without calling its constructor.

@@ -25,7 +25,7 @@ def test_rows_that_quote_one_sentence_differently_are_one_group():
 
 def test_the_lottery_survives_sorting():
     rows = [(f"number {n}", "is", "here") for n in range(50)]
-    drawn = [[each[i] for i in lottery(uses(each))] for each in (rows, rows[::-1])]
+    drawn = [[each[i] for i in lottery(uses(each))[0]] for each in (rows, rows[::-1])]
     assert drawn[0] == drawn[1] != rows
 
 

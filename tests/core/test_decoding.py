@@ -1,5 +1,6 @@
 import pytest
 
+from spacy_distsem import extract
 from spacy_distsem.core.decoding import read_text
 from spacy_distsem.core.errors import DistsemError
 
@@ -46,9 +47,8 @@ def test_other_encodings_are_not_taken_for_windows_1252(tmp_path, data):
         read_text(tmp_path / "file")
 
 
-def test_a_guess_that_may_be_wrong_is_shown_once(tmp_path, caplog):
-    (tmp_path / "file").write_bytes("a naïve idea".encode("mac-roman"))
-    for encoding in (None, None, "mac-roman"):
-        read_text(tmp_path / "file", encoding)
-    [notice] = caplog.messages
-    assert "'a na•ve idea'" in notice and "--encoding" in notice
+def test_a_guess_that_may_be_wrong_is_a_doubt(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes("a naïve idea".encode("mac-roman"))
+    [doubt] = extract(path, query='"idea"').doubts
+    assert "'na•ve'" in doubt and "--encoding" in doubt
+    assert not extract(path, query='"idea"', encoding="mac-roman").doubts

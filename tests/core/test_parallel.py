@@ -6,6 +6,7 @@ from itertools import count, islice
 import pytest
 
 from spacy_distsem.core.errors import DistsemError
+from spacy_distsem.core.outputs import guarded
 from spacy_distsem.core.parallel import checkpoints, map_shards
 
 
@@ -83,8 +84,10 @@ class TestCheckpoints:
             computed.append(number)
             return str(number)
 
-        with checkpoints(folder / "out", key, encode=str.encode, decode=bytes.decode) as saved:
-            assert list(map_shards(work, range(5), saved=saved)) == list("01234")
+        with guarded("test") as outputs:
+            output = outputs.claim(folder / "out").path
+            with checkpoints(output, key, encode=str.encode, decode=bytes.decode) as saved:
+                assert list(map_shards(work, range(5), saved=saved)) == list("01234")
         assert saved.reused == 5 - len(computed)
         return computed
 

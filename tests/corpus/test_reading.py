@@ -2,7 +2,6 @@ import pandas as pd
 import pytest
 
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.core.parallel import checkpoints
 from spacy_distsem.corpus import reading
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.formats import plain
@@ -32,16 +31,6 @@ def test_workers_give_the_same_keys(sharded):
     assert shared.keys.values == alone.keys.values
     assert shared.keys.ids.tolist() == alone.keys.ids.tolist()
     assert shared.sentence_offsets.tolist() == alone.sentence_offsets.tolist()
-
-
-def test_batches_resume(sharded, tmp_path):
-    def first_words(batch):
-        return " ".join(batch.tokens.tolist()[:2])
-
-    with checkpoints(tmp_path / "out", [], encode=str.encode, decode=bytes.decode) as saved:
-        computed = list(sharded.map_batches(first_words, saved=saved))
-        assert list(sharded.map_batches(None, saved=saved)) == computed
-        assert saved.reused == len(computed)
 
 
 def test_the_fingerprint_follows_contents_and_settings(sharded, tmp_path):

@@ -137,3 +137,16 @@ def test_a_second_list_of_terms_keeps_the_marks_of_the_first():
     nlp.add_pipe("distsem_terms", name="food", config={"terms": ["hot dog"]})
     doc = nlp("hot dogs and red tape")
     assert [token._.distsem_term for token in doc] == ["hot dog", "", "red tape"]
+
+
+@pytest.mark.parametrize("sourced", [["food"], ["tape"], ["tape", "food"]])
+def test_so_does_one_from_another_pipeline(sourced):
+    nlp = spacy.blank("en")
+    for name, term in {"tape": "red tape", "food": "hot dog"}.items():
+        if name in sourced:
+            nlp.add_pipe("distsem_terms", name, source=pipeline(terms={"terms": [term]}))
+        else:
+            nlp.add_pipe("distsem_terms", name, config={"terms": [term]})
+    for each in nlp, pickle.loads(pickle.dumps(nlp)):
+        doc = each("hot dogs and red tape")
+        assert [token._.distsem_term for token in doc] == ["hot dog", "", "red tape"]
