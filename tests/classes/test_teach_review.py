@@ -23,6 +23,12 @@ def test_rows_that_quote_one_sentence_differently_are_one_group():
     assert sentence_groups(uses(rows)).tolist() == [0, 0, 1, 1, 2]
 
 
+def test_sentences_on_one_formula_are_not_one_sentence():
+    ends = [f"of the little stream that runs by house {n}." for n in (*range(10), 0)]
+    groups = sentence_groups(uses([("We sat on the", "bank", end) for end in ends]))
+    assert len(set(groups.tolist())) == 10 and groups[0] == groups[-1]
+
+
 def test_the_lottery_survives_sorting():
     rows = [(f"number {n}", "is", "here") for n in range(50)]
     drawn = [[each[i] for i in lottery(uses(each))[0]] for each in (rows, rows[::-1])]

@@ -25,8 +25,6 @@ from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.formats import conllu as conllu_reader
 from spacy_distsem.corpus.formats import docbin, plain, vertical
 from spacy_distsem.corpus.sources import open_corpus
-from spacy_distsem.expressions.finder import ExpressionFinder
-from spacy_distsem.expressions.patterns import Expression
 
 TEXT = ' A "cold" day,  <very> cold.\r\n\r\nR&D is\nhot.\n'
 FORMATS = ["vrt", "conllu", "jsonl", "spacy"]
@@ -251,13 +249,12 @@ def test_a_mixed_corpus_keeps_its_annotation_and_metadata(run, tmp_path, extensi
 
 
 def test_an_expression_is_tagged_as_one_unit(run):
-    finder = ExpressionFinder([Expression("cold feet")])
     classes = weather(**{"cold": "LOW", "cold feet": "FEAR"})
     files = {"a.txt": "cold feet, cold"}
-    record = json.loads(run(files, "o.jsonl", classes, phrases=finder))
+    record = json.loads(run(files, "o.jsonl", classes, phrases=["cold feet"]))
     assert record["distsem_class"] == ["FEAR", "FEAR", "", "LOW"]
     assert record["distsem_phrase"] == ["cold feet", "cold feet", "", ""]
-    [doc] = load_docs(run(files, "o.spacy", classes, phrases=finder))
+    [doc] = load_docs(run(files, "o.spacy", classes, phrases=["cold feet"]))
     assert doc.user_data["._.", "distsem_phrase", 5, None] == "cold feet"
 
 
@@ -282,7 +279,7 @@ def test_a_long_text_is_one_text_in_compressed_output(run):
 @pytest.mark.parametrize(
     ("files", "output", "message"),
     [
-        ({"a.txt": "cold"}, "o.csv", r"End the name with \.vrt"),
+        ({"a.txt": LONG, "b.txt": LONG}, "o.csv", r"End the name with \.vrt"),
         ({"a.txt": "..."}, "o.vrt", "The corpus is empty"),
         ({"a.txt": LONG, "b.conllu": "1\tbroken"}, "o.jsonl", r"b\.conllu, line 1"),
         ({"a.txt": LONG}, "o.spacy", "spaCy cannot read over 62 tokens"),
@@ -335,18 +332,12 @@ def test_a_changed_run_starts_again(run, text, options):
 
 
 @pytest.mark.usefixtures("small_shards")
-def test_a_full_disk_spares_the_old_output_and_the_work(run, tmp_path, monkeypatch):
-    (tmp_path / "o.vrt").write_text("old")
-
-    def full(_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "fsync", full)
-        with pytest.raises(DistsemError, match=r"The disk is full, so o\.vrt was not written"):
-            run({"a.txt": LONG}, "o.vrt")
-    assert (tmp_path / "o.vrt").read_text() == "old"
-    assert run({"a.txt": LONG}, "o.vrt", failing(AssertionError)).count(b"LOW") == 40
+def test_a_full_disk_spares_the_old_output_and_the_work(run, tmp_path):
+    old = run({"a.txt": "It is cold."}, "o.vrt")
+    with pytest.raises(DistsemError, match=r"The disk is full, so o\.vrt was not written"):
+        run({"a.txt": LONG}, "o.vrt", failing(OSError(errno.ENOSPC, "No space left on device")))
+    assert (tmp_path / "o.vrt").read_bytes() == old
+    assert run({"a.txt": LONG}, "o.vrt", failing(AssertionError, "5")).count(b"LOW") == 40
 
 
 KILLED = """
@@ -355,7 +346,7 @@ from pathlib import Path
 tests = runpy.run_path(sys.argv[1])
 tests["reading"]._BATCH_CHARACTERS, tests["plain"].PIECE_CHARACTERS = 10, 60
 classes = tests["weather"](lambda words: "30" in words and os.kill(os.getpid(), signal.SIGKILL))
-tests["annotate_corpus"](tests["open_corpus"]("a.txt"), classes, "o.vrt")
+tests["spacy_distsem"].annotate("a.txt", classes=classes, output="o.vrt")
 """
 
 

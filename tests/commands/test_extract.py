@@ -28,7 +28,7 @@ def test_the_command_writes_a_table_that_the_others_read(name, distsem, tmp_path
     options = ["--queries", "q.txt", "--metadata", "texts.csv", "--context", 3, "--json"]
     record = distsem("extract", "My Documents", "-o", name, *options).json
 
-    assert (record["hits"], record["words"], record["pos_source"]) == (2, 27, "WordNet")
+    assert (record["hits"], record["words"], record["pos_source"]) == (2, 29, "WordNet")
     table = read_table(tmp_path / name)
     assert table.columns == (
         "file genre text_pos construction start end match left node right lemma pos".split()

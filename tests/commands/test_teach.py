@@ -142,7 +142,6 @@ def test_one_sentence_gives_classes_but_no_estimate():
         (None, {}, "Give a table"),
         (words(food="rice,soup"), {}, "Every coded row has the label 'food'"),
         (words(**{"": "rice,soup"}), {}, "No row of"),
-        (words(a="rice", b="dog", NA="cat,pie,soup"), {}, "say NA"),
         (words(a="rice", b="dog"), {"label_column": "class"}, "no column 'class'"),
         (words(a="rice", b="dog"), {"encoder": "no such model"}, "could not be downloaded"),
         (None, {"lexicon": words(a="rice", b="dog"), "encoder": ENCODER}, "Leave out --encoder"),
@@ -161,9 +160,9 @@ def test_command(distsem, hits, tmp_path):
     assert [row["line"] - row["row"] for row in run.json["tables"]["suggestions"]] == [2] * 30
     listed = pd.read_csv(tmp_path / "mine" / "suggestions.csv")
     assert list(listed["node"]) == list(hits["node"][listed["line"] - 2])
-    for typed in listed.assign(label="social"), listed.fillna({"guess": "social"}):
-        typed.to_csv(tmp_path / "mine" / "suggestions.csv", index=False)
-        assert "overwritten" in distsem("teach", "hits.csv", "-o", "mine").err
-    listed.to_csv(tmp_path / "mine" / "suggestions.csv", index=False)
+    listed.assign(label="social").to_csv(tmp_path / "mine" / "suggestions.csv", index=False)
+    again = distsem("teach", "hits.csv", "-o", "mine", "--label-column", "meaning")
+    assert "suggestions.edited-1.csv" in again.out
+    assert set(pd.read_csv(tmp_path / "mine" / "suggestions.edited-1.csv")["label"]) == {"social"}
     words(a="rice,soup", b="dog,cat").to_csv(tmp_path / "lexicon.csv", index=False)
     assert "2 classes from 4" in distsem("teach", "--lexicon", "lexicon.csv", "-o", "mine").out

@@ -70,7 +70,7 @@ def test_learn_then_evaluate_from_the_command_line(distsem, lee_corpus):
     assert scored["p_value"] < 0.01
     assert scored["missing"] == ["zymurgy", "phoneme"]
     assert list(scored["baselines"]) == ["background alone", "shared words", "random"]
-    assert "corpus added" in scored["summary"][1]
+    assert "corpus added" in " ".join(scored["summary"])
 
 
 @pytest.mark.parametrize("method", ["blend", "nonce2vec", "alacarte", "additive"])

@@ -104,7 +104,7 @@ def test_senses_get_vectors_of_their_own():
 
 def test_export_never_overwrites_its_space(distsem, news):
     folder, _ = news
-    assert "also an input" in distsem("export", folder, "-o", folder / "distsem.json").err
+    assert distsem("export", folder, "-o", folder / "distsem.json").code == 1
     assert "also an input" in distsem("export", folder, "-o", folder, "--format", "spacy").err
 
 

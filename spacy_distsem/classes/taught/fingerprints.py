@@ -16,6 +16,7 @@ Hashes = NDArray[np.uint64]
 
 _AROUND = (*range(-12, 0), *range(1, 13))
 _SHARED_RUN = 8
+_MOST_USES_IN_A_SENTENCE = 8
 _BLOCK = 50_000
 
 
@@ -56,5 +57,10 @@ def sentence_groups(uses: Uses) -> Positions:
         mix(*(tokens[run] for run in runs)), return_index=True, return_inverse=True
     )
     links = coo_array((np.ones(len(rows), bool), (rows, rows[earliest][which])), (len(uses),) * 2)
-    groups: Positions = connected_components(links, directed=False)[1].astype(np.int64)
-    return groups
+    groups = connected_components(links, directed=False)[1].astype(np.uint64)
+    # Sentences made on one formula share runs too, but no sentence repeats a word so often.
+    prints, words = fingerprints(uses), mix(groups, _hashes(uses.nodes))
+    _, word = np.unique(words, return_inverse=True)
+    distinct = np.unique(mix(words, prints), return_index=True)[1]
+    is_formula = np.bincount(word[distinct])[word] > _MOST_USES_IN_A_SENTENCE
+    return np.unique(np.where(is_formula, prints, groups), return_inverse=True)[1]
