@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 
 import numpy as np
 
@@ -33,14 +34,15 @@ def layout_breaks(text: str) -> Positions:
     """
     lines = text.splitlines(keepends=True)
     ends = offsets_of(list(map(len, lines)))[1:-1]
-    stripped = [line.strip() for line in lines]
-    widths = np.array([len(line.rstrip()) for line in lines], np.int64)
+    trimmed = list(map(str.rstrip, lines))
+    widths = np.fromiter(map(len, trimmed), np.int64, len(lines))
     joined = (widths[:-1] > 0) & (widths[1:] > 0)
     if not joined.any():
         return ends
-    if len(lines) >= 20 and sum(map(text.count, ".?!。")) * 20 < len(lines):
+    stripped = list(map(str.lstrip, trimmed))
+    if len(lines) >= 20 and all(n * 20 < len(lines) for n in accumulate(map(text.count, ".?!。"))):
         return ends[~_filled_to_margin(stripped, widths, joined)]
-    stops = _full_stops()
+    stops = {"", *_full_stops()}
     stopped = np.array([line[-1:] in stops for line in stripped[:-1]])
     runs_on = np.array([line[:1].islower() for line in stripped[1:]]) & ~stopped
     width = int(np.quantile(widths[:-1][joined], 0.9))

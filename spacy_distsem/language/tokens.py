@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 from threading import Lock
 from typing import TYPE_CHECKING
 from unicodedata import normalize
@@ -22,6 +22,7 @@ _MOST_CHUNKS = 200_000
 
 _IS_SPACE = np.zeros(0x110000, bool)
 _IS_SPACE[[code for code in range(0x3001) if chr(code).isspace()]] = True
+_POSSESSIVES = {"'s", "’s"}
 _PARTS = re.compile(r"\d[\d,.]*\d|\w+|['’]s|.")
 
 
@@ -74,6 +75,23 @@ class Tokenizer:
             types = Coded(self._type_list, np.array(self._token_types, np.int32))
             return types.take(slots).in_order_of_appearance(), starts
 
+    @property
+    def uses_spaces(self) -> bool:
+        """False for a language, such as Chinese, whose words a model of its own has to find."""
+        return self._exceptions is not None
+
+    def split_words(self) -> list[str] | None:
+        """The exceptions that cut a run of letters in two; None if general rules do that too."""
+        rules = self._nlp.Defaults
+        affixes = chain(rules.prefixes or (), rules.suffixes or (), rules.infixes or ())
+        if self._exceptions is None or any(str(affix).isalnum() for affix in affixes):
+            return None
+        return [
+            text
+            for text, tokens in self._exceptions.items()
+            if len(tokens) > 1 and len(re.findall(r"[^\W_]+", text)) == 1
+        ]
+
     def _learn(self, chunks: list[str]) -> None:
         tokens: list[str] = []
         known = len(self._token_types)
@@ -97,7 +115,7 @@ class Tokenizer:
         if exceptions and self._plain and self._plain.fullmatch(chunk):
             parts = _PARTS.findall(chunk)
             runs = ("".join(parts[i:j]) for i, j in combinations(range(len(parts) + 1), 2))
-            if exceptions.keys().isdisjoint(runs):
+            if exceptions.keys() & runs <= _POSSESSIVES:
                 return parts
         composed = normalize("NFC", chunk)
         if composed != chunk == normalize("NFD", chunk):

@@ -13,15 +13,19 @@ from spacy_distsem.corpus.corpus import Corpus, encode
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.layers import find_layers
 from spacy_distsem.corpus.sentences import find_sentence_starts, possible_cuts
+from spacy_distsem.language.counting import count_words
+from spacy_distsem.language.language import language_for
 from spacy_distsem.query import pieces
 from spacy_distsem.query.conditions import Conditions
 from spacy_distsem.query.matching import Matches, covered, find_matches, longest, reachable
+from spacy_distsem.query.skimming import required_strings, skim
 from spacy_distsem.query.splitting import allow_split_words
 from spacy_distsem.query.syntax import Choice, Query, tests_in
 
 Columns: TypeAlias = dict[str, list[Any]]
 
 HIT_COLUMNS = ("construction", "start", "end", "match", "left", "node", "right", "lemma", "pos")
+_TAGGER_WINDOW = 5
 # A longer node, or a match with more besides its node, is quoted by its ends. Otherwise the
 # concordance could grow with the square of a sentence's length.
 _LONGEST_NODE = 1000
@@ -89,7 +93,15 @@ def find_hits(
     patterns = [allow_split_words(query.pattern, lang) for query in queries]
     any_query = Choice(tuple(patterns))
     reach = longest(any_query)
-    corpus = encode(documents, lang)
+    skimmed = None
+    if language_for(lang).tokenizer.uses_spaces and (strings := required_strings(any_query)):
+        # A pipeline needs whole sentences, and so does a match of any length.
+        paragraphs = model is not None or reach == np.inf
+        margin = context + _TAGGER_WINDOW + (0 if paragraphs else int(reach))
+        skimmed = skim(documents, lang, strings, margin=margin, paragraphs=paragraphs)
+    corpus = skimmed or encode(documents, lang)
+    texts = (document.text for document in documents)
+    words = count_words("\n".join(texts), corpus.language) if skimmed else corpus.count_words()
     required = {test.attribute for test in tests_in(any_query)} - {"word"}
     offsets = _sentences(corpus, documents)
     conditions = Conditions({"word": corpus.tokens}, lang)
@@ -116,7 +128,7 @@ def find_hits(
     length = len(documents[-1].text)
     head = pieces.excerpt(documents[0], 0, 2 * margin)
     tail = pieces.excerpt(documents[-1], max(length - 2 * margin, 0), length)
-    return Hits(columns, numbers, corpus.count_words(), sources, margin, head, tail)
+    return Hits(columns, numbers, words, sources, margin, head, tail)
 
 
 def _sentences(corpus: Corpus, documents: Sequence[Document]) -> Positions:

@@ -50,7 +50,7 @@ def test_a_corpus_keeps_its_own_tokens(tmp_path):
 
 
 @pytest.mark.parametrize("padding", [0, 5000])
-def test_a_query_finds_them_in_short_and_in_long_texts(padding):
+def test_a_query_finds_them_in_short_and_in_skimmed_texts(padding):
     text = "It is so. " * padding + "Of ideas.--It has ideas.[3] And so,--ideas."
     hits = extract(Document("a", text), query='"ideas"').value
     assert [text[start : start + 5] for start in hits["start"]] == ["ideas"] * 3
