@@ -176,7 +176,7 @@ def teach(
                     "or give a table in which some rows have a label."
                 )
             singles = (w for w, pos in zip(words.words, words.pos, strict=True) if pos != TEMPLATE)
-            require_usable(vectors, singles, lang=run.lang)
+            require_usable(vectors, (w for w in singles if "*" not in w), lang=run.lang)
             result = _describe_lexicon(lexicon_classes(words, vectors, lang=run.lang, seed=seed))
             result.question = f"Which classes does the lexicon {described(sources)} give to words?"
             if table is not None:

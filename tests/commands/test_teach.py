@@ -166,3 +166,30 @@ def test_command(distsem, hits, tmp_path):
     assert set(pd.read_csv(tmp_path / "mine" / "suggestions.edited-1.csv")["label"]) == {"social"}
     words(a="rice,soup", b="dog,cat").to_csv(tmp_path / "lexicon.csv", index=False)
     assert "2 classes from 4" in distsem("teach", "--lexicon", "lexicon.csv", "-o", "mine").out
+
+
+def test_only_the_rows_drawn_at_random_are_called_so(hits, tmp_path):
+    listed = spacy_distsem.teach(hits, output=tmp_path / "mine").tables["suggestions"]
+    drawn = listed["row"][listed["guess"] == ""]
+    coded = hits.copy()
+    coded.loc[listed["row"], "label"] = coded["gold"]
+    again = spacy_distsem.teach(coded.iloc[::-1], output=tmp_path / "mine")
+    assert again.figures["scored_rows"] == len(drawn) == 6
+
+
+def test_r_s_missing_values_are_uncoded_rows(hits):
+    saved = hits.replace({"label": {"": "NA"}}).fillna({"label": "#N/A"})
+    result = spacy_distsem.teach(saved)
+    assert (result.figures["coded_rows"], result.value.labels) == (40, ["physical", "social"])
+    assert len(spacy_distsem.teach(saved, keep_na=True).value.labels) == 3
+
+
+def test_no_baseline_is_below_the_commonest_class():
+    verbs = "absorb attack drink eat fill flow kick melt pour roll sleep stick".split()
+    rows = [
+        (left, verb, f"{right} {number}", label)
+        for number, verb in enumerate(verbs)
+        for left, right, label in [("cows", "in field", "literal"), ("hopes", "at mind", "not")]
+    ]
+    table = pd.DataFrame(rows, columns=["left", "node", "right", "label"])
+    assert spacy_distsem.teach(table).figures["baseline"] == 0.5

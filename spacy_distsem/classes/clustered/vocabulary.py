@@ -80,6 +80,10 @@ def content_word(language: Language, node: str, pos: str = "", lemma: str = "") 
         return None
     if word.pos:
         is_content = word.pos in OPEN_CLASSES and not word.form[0].isdigit()
+        # The tagger takes *this* and *as* for adverbs now and then, and *F.3d* for a noun.
+        if language.has_grammar and not lemma:
+            is_particle = word.pos == "ADV" and word.form in language.function_words
+            is_content &= not is_particle and "." not in word.form
     else:
         is_name = language.capitals_mark_names and not node[:1].islower()
         is_content = not (

@@ -7,6 +7,7 @@ give auxiliaries none.
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import chain, repeat
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -44,14 +45,13 @@ def token_features(token: str) -> dict[str, float]:
 
 def feature_matrix(tokens: list[str], columns: dict[str, int]) -> csr_array:
     """A row of `token_features` for each token."""
-    rows = [
-        {columns[name]: value for name, value in token_features(token).items() if name in columns}
-        for token in tokens
-    ]
-    values = np.array([value for row in rows for value in row.values()], np.float32)
-    indices = np.array([column for row in rows for column in row], np.int64)
-    offsets = offsets_of([len(row) for row in rows])
-    return csr_array((values, indices, offsets), (len(tokens), len(columns)))
+    rows = list(map(token_features, tokens))
+    names = chain.from_iterable(rows)
+    indices = np.fromiter(map(columns.get, names, repeat(-1)), np.int64)
+    values = np.fromiter(chain.from_iterable(map(dict.values, rows)), np.float32)
+    known = indices >= 0
+    offsets = offsets_of(known)[offsets_of(list(map(len, rows)))]
+    return csr_array((values[known], indices[known], offsets), (len(tokens), len(columns)))
 
 
 @dataclass(frozen=True)
@@ -78,21 +78,21 @@ def predict_pos(around: Coded) -> Vectors:
     columns = around.ids.reshape(len(TAGGER_OFFSETS), -1)
     hidden = np.tile(network.hidden_bias, (columns.shape[1], 1))
     for weights, ids in zip(network.hidden, columns, strict=True):
-        hidden += (features @ weights)[ids]
+        hidden += (features @ weights).take(ids, axis=0)
     odds: Vectors = softmax(np.maximum(hidden, 0) @ network.output + network.output_bias, axis=1)
     own = Coded(around.values, columns[TAGGER_OFFSETS.index(0)]).take(slice(None))
-    possible = np.array(list(map(_possible_tags, own.values)), np.float32)
+    possible = np.frombuffer(b"".join(map(_possible_tags, own.values)), bool)
     odds = (odds + np.float32(1e-9)) * possible.reshape(-1, len(UNIVERSAL_TAGS))[own.ids]
     odds /= odds.sum(axis=1, keepdims=True)
     return odds
 
 
 @lru_cache(maxsize=100_000)
-def _possible_tags(token: str) -> tuple[bool, ...]:
+def _possible_tags(token: str) -> bytes:
     """SemCor teaches the network that numerals are adjectives, and the *to* of *go to* a verb."""
     if token_features(token).get("pos NUM") == 1:
-        return tuple(tag == "NUM" for tag in UNIVERSAL_TAGS)
+        return bytes(tag == "NUM" for tag in UNIVERSAL_TAGS)
     if (listed := CLOSED_CLASSES.get(word_key(token))) is None:
-        return (True,) * len(UNIVERSAL_TAGS)
+        return bytes([True]) * len(UNIVERSAL_TAGS)
     barred = {"NOUN", "ADJ", *["VERB"] * ("AUX" not in listed)} - listed.keys()
-    return tuple(tag not in barred for tag in UNIVERSAL_TAGS)
+    return bytes(tag not in barred for tag in UNIVERSAL_TAGS)
