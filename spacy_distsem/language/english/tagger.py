@@ -82,7 +82,8 @@ def predict_pos(around: Coded) -> Vectors:
     odds: Vectors = softmax(np.maximum(hidden, 0) @ network.output + network.output_bias, axis=1)
     own = Coded(around.values, columns[TAGGER_OFFSETS.index(0)]).take(slice(None))
     possible = np.frombuffer(b"".join(map(_possible_tags, own.values)), bool)
-    odds = (odds + np.float32(1e-9)) * possible.reshape(-1, len(UNIVERSAL_TAGS))[own.ids]
+    odds += np.float32(1e-9)
+    odds *= possible.reshape(-1, len(UNIVERSAL_TAGS))[own.ids]
     odds /= odds.sum(axis=1, keepdims=True)
     return odds
 
