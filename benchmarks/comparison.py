@@ -18,6 +18,7 @@ from spacy_distsem.core.defaults import ENCODER, MAX_USES
 from spacy_distsem.corpus.sources import open_corpus
 from spacy_distsem.corpus.terms import Term, TermMatcher
 from spacy_distsem.corpus.uses import uses_from_rows
+from spacy_distsem.language.language import language_for
 from spacy_distsem.vectors.loading import load_space
 from spacy_distsem.word_senses.induction import distinct_uses
 from spacy_distsem.word_senses.reader import SenseReader
@@ -81,7 +82,7 @@ def deal(random, uses, vectors, lengths, shares, joined):
 def dealt(data, encoder):
     text = lzma.decompress(sorted((data / "wikipedia").iterdir())[0].read_bytes()).decode()
     articles = [Document(f"no. {n}", each) for n, each in enumerate(text.strip().split("\n\n"))]
-    words = content_words(Counter(text.lower().split()), "en", 5000)[::25]
+    words = content_words(Counter(text.lower().split()), language_for("en"), 5000)[::25]
     designs = {
         "Wikipedia, 200 words": (
             articles,

@@ -13,8 +13,8 @@ from spacy_distsem.classes.lexicon.tagger import supersense_classes
 from spacy_distsem.classes.taught.fitting import teach_classes
 from spacy_distsem.classes.taught.suggestions import lottery, random_sample, suggest
 from spacy_distsem.core.defaults import SUGGESTIONS
+from spacy_distsem.corpus.layers import pos_shares
 from spacy_distsem.corpus.uses import uses_from_rows
-from spacy_distsem.language.english.tagger import pos_shares
 from spacy_distsem.tables.concordance import read_concordance
 from spacy_distsem.tables.reading import read_table
 from spacy_distsem.vectors.encoder import load_encoder
@@ -44,7 +44,7 @@ def wordnet_names(labels):
 
 def fit_correction(classes, uses, labels):
     """Calibrate a lexicon's confidence, on the rows whose part of speech it surely covers."""
-    shares = pos_shares(uses, english=True)
+    shares = pos_shares(uses)
     reading = replace(classes, correction=None).read(uses, shares)
     right = np.array(classes.labels)[reading.chances.argmax(axis=1)] == labels
     rows = (shares @ classes.covered > 0.95) & reading.chances.any(axis=1)
@@ -74,7 +74,7 @@ def main():
         return *score(teaching.classes, *dev), estimate
 
     def from_suggested(size, seed):
-        order = lottery(train)
+        order = lottery(train)[0]
         coded = np.isin(np.arange(len(train)), drawn(FIRST_ROWS, seed))
         teaching = taught(train, np.flatnonzero(coded))
         while (left := size - coded.sum()) > 0:

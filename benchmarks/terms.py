@@ -15,7 +15,8 @@ from scipy.stats import spearmanr
 
 import spacy_distsem as distsem
 from spacy_distsem.corpus.sources import open_corpus
-from spacy_distsem.corpus.terms import Term, TermMatcher, english_plurals
+from spacy_distsem.corpus.terms import Term, TermMatcher
+from spacy_distsem.language.language import language_for
 from spacy_distsem.terms import triplets as scoring
 from spacy_distsem.terms.background import Background
 from spacy_distsem.terms.contexts import collect_contexts
@@ -69,7 +70,7 @@ def difference(one, other):
 def made_up(term, random):
     """The term under a name of three random syllables, with its real forms still hidden."""
     name = "".join(random.choice(list(letters)) for letters in ["bdfgklmnprstvz", "aeiou"] * 3)
-    return Term(name + "x", (term.name, *english_plurals(term.name)))
+    return Term(name + "x", tuple(language_for("en").inflections(term.key.split("_"))))
 
 
 def categories(data):

@@ -72,3 +72,9 @@ def test_links(page):
 def test_the_command_reference_is_current():
     script = runpy.run_path(str(ROOT / "scripts" / "write_command_reference.py"))
     assert script["TARGET"].read_text("utf-8") == script["reference"]()
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("benchmarks/*.py")), ids=name_of)
+def test_benchmarks_still_import_what_they_measure(script, monkeypatch):
+    monkeypatch.syspath_prepend(script.parent)
+    assert runpy.run_path(str(script))["__doc__"]
