@@ -35,7 +35,7 @@ from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.layers import words_of
 from spacy_distsem.reporting.analysis_figures import association_figures, map_figures
-from spacy_distsem.reporting.methods import mapped_by
+from spacy_distsem.reporting.methods import column_named, joined, map_methods
 from spacy_distsem.stats.association import association_test, cross_table
 from spacy_distsem.tables import names
 from spacy_distsem.tables.categories import (
@@ -50,26 +50,53 @@ from spacy_distsem.tables.writing import write_frame
 from spacy_distsem.vectors.projection import PointMap
 
 _MOST_PERMUTATIONS = 100_000
+_FEWEST_UNITS = 10
 _USUAL = ("construction", "label")
 _MOST_CHOSEN, _MOST_CHOSEN_VALUES = 4, 20
 
 
 def _methods(record: Record) -> str:
-    settings, tests = record.settings, record.tables["tests"].to_dict("records")
-    text = []
-    if "map" in record.tables:
-        text.append(f"{settings['by'].capitalize()}s were {mapped_by(len(record.tables['map']))}.")
-    if tests:
+    settings, tests = record.settings, record.tables["tests"]
+    text = [map_methods(record.tables["map"], settings["by"])] if "map" in record.tables else []
+    if tests.empty:
+        return " ".join(text)
+    sizes = tests.reindex(columns=["words", "texts"]).astype(float)
+    units = [unit for unit in ("word", "text") if (sizes[f"{unit}s"] > 1).any()]
+    text.append(
+        f"The association of {column_named(settings['class_column'])} with "
+        f"{joined(map(column_named, tests['column']))} was tested by χ² with "
+        f"{settings['permutations']:,} permutations."
+    )
+    if units:
         text.append(
-            f"The classes were related to {', '.join(test['column'] for test in tests)} by "
-            "correspondence analysis (Greenacre 2017) and by a χ² test with "
-            f"{settings['permutations']:,} permutations. To allow for recurring words and texts, "
-            "rows were weighted by the "
-            "inverse of their design effect (Kish 1965), and whole words and whole texts were "
-            "permuted. Cells were judged against the largest residual of each permutation "
-            "(Westfall and Young 1993)."
+            f"Since rows of the same {' or '.join(units)} are not independent, rows were weighted "
+            f"{joined(f'by {unit}' for unit in units)} (the inverse of their design effect, Kish "
+            "1965)."
         )
-    return " ".join([*text, *map(outcome, tests)])
+    if len(units) == 2:
+        text.append(
+            "Values were permuted among words, among texts, and among both together (after Cameron "
+            "et al. 2011), and we report the largest of the three p-values."
+        )
+    else:
+        text.append(f"Values were permuted among {(units or ['row'])[0]}s.")
+    if few := [f"{unit}s" for unit in units if sizes[f"{unit}s"].min() < _FEWEST_UNITS]:
+        text.append(
+            f"Where values varied within fewer than {_FEWEST_UNITS} {' or '.join(few)}, they were "
+            "permuted within those instead, and the result holds for those alone."
+        )
+    if "text" not in units:
+        text.append("The test does not allow for several rows coming from one text.")
+    # Only the answers tell too few texts from no association. Format version 1 knew no texts.
+    text += record.answers if record.question else map(outcome, tests.to_dict("records"))
+    if len(tests) > 1:
+        holm = (f"{p:.2g} for {name}" for name, p in tests[["column", "p_holm"]].to_numpy())
+        text.append(f"With Holm's correction for {len(tests)} tests, p was {joined(holm)}.")
+    text.append(
+        "Cells were judged against the largest residual of each permutation (Westfall and Young "
+        "1993), and the unweighted counts plotted by correspondence analysis (Greenacre 2017)."
+    )
+    return " ".join(text)
 
 
 @Command(
@@ -167,7 +194,9 @@ def analyze(
         _add_map(result, points, cells)
     run.reads(source, aid=True)
     result.question = (
-        f"Does {class_column} go with {listed(columns) or 'another column'} in {described(table)}?"
+        f"Is {column_named(class_column)} associated with "
+        f"{' or '.join(map(column_named, columns)) or 'any other column'} in the "
+        f"{counted(len(tagged.rows), 'row')} of {described(table)}?"
     )
     result.answers = result.answers or ["No column could be tested."]
     result.settings = {

@@ -50,7 +50,7 @@ def _methods(record: Record) -> str:
     unit = "row" if "rows" in figures else "word"
     tagged = f"{figures['tagged']:,} of {counted(figures[f'{unit}s'], unit)}"
     if "by" in settings:
-        text = f"{clustering_methods(record)} These classes were assigned to {tagged}."
+        text = f"{clustering_methods(record)} The classes were assigned to {tagged}."
     elif settings["classes"] == SUPERSENSES:
         text = (
             f"Nouns and verbs, in {tagged}, were tagged with WordNet's supersenses (Miller 1995), "
@@ -58,7 +58,7 @@ def _methods(record: Record) -> str:
             "that WordNet lacks took the vote of the nearest words that it lists."
         )
     else:
-        text = f"The classes “{settings['classes']}” were assigned to {tagged}."
+        text = f"The classes of “{settings['classes']}” were assigned to {tagged}."
     if least := settings.get("min_confidence"):
         text += f" Uses with a confidence under {least:g} were left untagged."
     if kept := figures.get("kept"):
@@ -156,7 +156,7 @@ def annotate(
             run, opened, tagger, output, min_confidence, phrases, processes, scheduler
         )
     unit = "row" if isinstance(opened, Dataset) else "word"
-    result.question = f"Which class does each {unit} of {described(data, opened)} belong to?"
+    result.question = f"What is the semantic class of each {unit} of {described(data, opened)}?"
     if isinstance(tagger, Clusters):
         details = tagger.class_table().drop(columns=["uses", "words"])
         result.tables["classes"] = result.tables["classes"].merge(details, "left", on="class")

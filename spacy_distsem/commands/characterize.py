@@ -50,7 +50,7 @@ def _methods(record: Record) -> str:
     return (
         f"Candidate corpora ({', '.join(ranked['corpus'])}) were ranked by how closely the deciles "
         "of their context features match those of the corpus under study (Meyer et al. 2019), and "
-        f"{record.figures['chosen']} was chosen."
+        f"“{record.figures['chosen']}” was chosen for tuning."
     )
 
 
@@ -152,7 +152,7 @@ def characterize(
     corpora = pd.DataFrame(rows, columns=["corpus", "contexts", "terms_found"])
     chosen_source = sources[chosen]
     return Result(
-        question=f"Which candidate is most like {described(corpus, readers[TARGET])}, to tune on?",
+        question=f"Which other corpus is most like {described(corpus, readers[TARGET])}?",
         value=chosen,
         answers=[_verdict(order, distances["feature"].nunique())],
         doubts=doubts,

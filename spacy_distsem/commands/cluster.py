@@ -43,7 +43,7 @@ def clustering_methods(record: Record) -> str:
     settings, figures = record.settings, record.figures
     by_word, words = settings["by"] == "word", int((record.tables["words"]["class"] != "").sum())
     sentence = (
-        f"The {counted(words, 'word')} were grouped by their vectors (Desagulier 2019)"
+        f"The {counted(words, 'different word')} were grouped by their vectors (Desagulier 2019)"
         if by_word
         else f"The uses of {counted(words, 'word')} were grouped by the vectors of word and context"
     )
@@ -55,7 +55,8 @@ def clustering_methods(record: Record) -> str:
         f"{sentence} into {counted(figures['k'], 'class')}{chosen}. We used "
         f"{vectors_named(settings['space'])}, and took the consensus of many k-means runs (Fred "
         f"and Jain 2005){graph * (by_word and figures['k'] < words)}. In further runs on resampled "
-        f"data, a word stayed with its class {figures['stability']:.0%} of the time."
+        f"data, a {'word' if by_word else 'use'} stayed with its class {figures['stability']:.0%} "
+        "of the time."
     )
 
 
@@ -119,7 +120,7 @@ def cluster(
     )
     opened = run.data(data, against=loaded)
     result = cluster_data(opened, clusterer, output)
-    result.question = f"Which classes do the words of {described(data, opened)} fall into?"
+    result.question = f"Which semantic classes do the words of {described(data, opened)} form?"
     return result
 
 

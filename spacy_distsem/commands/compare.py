@@ -75,9 +75,9 @@ def _methods(record: Record) -> str:
     return (
         f"Each term's uses, up to {settings['max_uses']:,} in a group, were read in context with "
         f"{reader}, and compared by {settings['by']} with a permutation test over "
-        f"{' and '.join(figures['resampled_by'])}. After a correction for the false discovery rate "
-        f"(Benjamini and Hochberg 1995), {figures['significant']:,} of "
-        f"{counted(figures['tested'], 'term')} differed at p < {SIGNIFICANT}."
+        f"{' and '.join(figures['resampled_by'])}. Intervals are from a jackknife, and p-values "
+        "were corrected for the false discovery rate (Benjamini and Hochberg 1995). "
+        f"{record.answers[0]}"
     )
 
 
@@ -193,7 +193,10 @@ def compare(
     result.value = result.value.rename(columns={"term": heading})
     if output is not None:
         writing.write_frame(result.value, output)
-    result.question = f"Do {listed(names, 4)} differ in use by {by} in {described(data, opened)}?"
+    result.question = (
+        f"Does the use of {listed((f'“{name}”' for name in names), 4)} differ by {by} in "
+        f"{described(data, opened)}?"
+    )
     result.settings = {"unit": unit, "document_column": document_column}
     return result
 

@@ -27,6 +27,7 @@ from spacy_distsem.reporting.analysis_figures import confusion_figures
 from spacy_distsem.reporting.figures import (
     check_figure_path,
 )
+from spacy_distsem.reporting.methods import column_named, joined
 from spacy_distsem.stats.agreement import Kappa, agreement_weights, cohen_kappa
 from spacy_distsem.tables.categories import (
     case_doubts,
@@ -42,9 +43,10 @@ _FEW_ROWS = 30
 def _methods(record: Record) -> str:
     figures = record.figures
     scores = {row["measure"]: row for row in record.tables["scores"].to_dict("records")}
+    columns = joined(map(column_named, record.settings["columns"]))
     text = (
-        f"On {counted(figures['rows'], 'row')}, {' and '.join(record.settings['columns'])} agreed "
-        f"in {_percent(figures['agreement'])}; κ (Cohen 1960) was "
+        f"On {counted(figures['rows'], 'row')}, {columns} agreed in "
+        f"{_percent(figures['agreement'])}; κ (Cohen 1960) was "
         f"{estimate_of(scores['kappa'], 'value'):.2f}"
     )
     if "weighted_kappa" in scores:
@@ -138,7 +140,9 @@ def evaluate_agreement(
     result.doubts += doubts + case_doubts(both.values, " and ".join(columns))
     scale = None if positions is None else both.values
     result.settings = {"columns": list(columns), "weights": weights, "order": scale}
-    result.question = f"How far do {' and '.join(columns)} agree in {described(table)}?"
+    result.question = (
+        f"How far do {joined(map(column_named, columns))} agree in {described(table)}?"
+    )
     if plot is not None:
         next(confusion_figures(result)).save(Path(plot))
     return result

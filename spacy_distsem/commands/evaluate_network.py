@@ -28,6 +28,7 @@ from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.terms import Term, distinct_terms
 from spacy_distsem.reporting import term_figures
+from spacy_distsem.reporting.methods import joined
 from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.terms import triplets as scoring
 from spacy_distsem.terms.background import Background
@@ -69,12 +70,17 @@ def _methods(record: Record) -> str:
         for row in rows
         if row["space"] in _BASELINES
     )
+    gains = joined(
+        f"{estimate_of(row, 'difference'):+.3f} for “{row['space']}”"
+        for row in record.tables["comparisons"].to_dict("records")
+        if row["against"] == BACKGROUND
+    )
     return (
         f"Vectors for {counted(record.figures['terms'], 'term')} were scored by how often a term "
         "is nearer to one of its own cluster in the network than to one of another (Meyer et al. "
-        f"2019), over all {record.figures['triplets']:,} triplets. Accuracy was "
-        f"{', '.join(own)}. The baselines were {', '.join(baselines)}."
-    )
+        f"2019), over all {record.figures['triplets']:,} triplets, with intervals from a jackknife "
+        f"over terms. Accuracy was {joined(own)}. The baselines were {joined(baselines)}."
+    ) + bool(gains) * f" The difference from the general vectors was {gains}."
 
 
 @Command(title="Network score", methods=_methods, charts=term_figures.network, reads=["encoding"])
@@ -194,7 +200,9 @@ def evaluate_network(
     first = scores.iloc[0]
     has_corpus = {name: source != (background or SPACE) for name, source in sources.items()}
     return Result(
-        question=f"Do the vectors group terms as the network {described(network)} does?",
+        question=f"Do the word vectors {joined(f'“{name}”' for name in spaces)} put "
+        f"{counted(len(clustered), 'term')} nearest to those of their own group in "
+        f"{described(network)}?",
         value=scores,
         answers=_verdicts(scores, comparisons, has_corpus),
         details=[

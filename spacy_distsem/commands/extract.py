@@ -36,6 +36,7 @@ from spacy_distsem.reporting.figures import (
     Figure,
     table_of,
 )
+from spacy_distsem.reporting.methods import joined
 from spacy_distsem.tables import writing
 from spacy_distsem.tables.reading import TableSource
 
@@ -46,12 +47,13 @@ _LAYER_NAMES = {"pos": "Parts of speech", "lemma": "Lemmas"}
 
 
 def _methods(record: Record) -> str:
-    figures, queries = record.figures, record.settings["queries"].values()
+    figures, queries = record.figures, record.settings["queries"]
     layers = {"pos_source": "parts of speech", "lemma_source": "lemmas"}
     guessed = " and ".join(name for key, name in layers.items() if figures.get(key) == WORDNET)
+    named = (text if name == "query" else f"{name} ({text})" for name, text in queries.items())
     return (
-        f"A corpus of {counted(figures['words'], 'word')} was searched for "
-        f"{' and for '.join(queries)}, which gave {counted(figures['hits'], 'hit')}."
+        f"A corpus of {counted(figures['words'], 'word')} was searched with CQL for "
+        f"{joined(named)}, which gave {counted(figures['hits'], 'hit')}."
     ) + bool(guessed) * f" Its {guessed} were estimated from WordNet (Miller 1995) and the context."
 
 
@@ -147,8 +149,8 @@ def extract(
 
     sources = {layer: " and ".join(sorted(hits.sources[layer])) for layer in _LAYER_NAMES}
     return Result(
-        question=f"Where does {described(corpus, reader)} have "
-        f"{listed((each.name or each.text for each in parsed), 4)}?",
+        question=f"How many hits does {described(corpus, reader)} have for "
+        f"{listed((each.name or each.text for each in parsed), 6)}?",
         value=frame,
         answers=[
             f"Found {counted(hits.counts.total(), 'hit')} in {counted(hits.words, 'word')} "

@@ -15,7 +15,6 @@ from spacy_distsem.commands.backgrounds import (
 )
 from spacy_distsem.commands.command import Command, Result
 from spacy_distsem.commands.phrasing import (
-    WITHOUT_REGISTER,
     forms_column,
     learning_method,
     vectors_named,
@@ -42,6 +41,7 @@ from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.terms import Term, TermMatcher
 from spacy_distsem.reporting import term_figures
+from spacy_distsem.reporting.methods import learner_settings
 from spacy_distsem.tables.writing import write_frame
 from spacy_distsem.terms.background import Background
 from spacy_distsem.terms.contexts import collect_contexts
@@ -51,6 +51,7 @@ from spacy_distsem.terms.lists import TermsSource
 from spacy_distsem.terms.nonce2vec import NonceSettings
 from spacy_distsem.terms.register import RANKED_APART, Neighborhoods, describe_register
 from spacy_distsem.terms.scratch import judge_from_scratch
+from spacy_distsem.terms.tuning import GRIDS
 from spacy_distsem.vectors.health import require_usable
 from spacy_distsem.vectors.space import Space
 
@@ -63,16 +64,21 @@ _NEIGHBORS = 5
 
 
 def _methods(record: Record) -> str:
-    table, method = record.tables["terms"], record.settings["method"]
+    table, settings = record.tables["terms"], record.settings
+    method, name, words = settings["method"], record.output_name, record.figures.get("words")
     text = (
-        f"Vectors for {counted(len(table), 'term')} were learned from "
-        f"{counted(int(table['used'].sum()), 'sentence')} with {learning_method(record)}."
+        f"Vectors for {counted(len(table), 'term')}{f' (“{name}”)' * bool(name)} were learned from "
+        f"{counted(int(table['used'].sum()), 'context')}"
+        f"{f' in a corpus of {words:,} words' if words else ''} with {learning_method(record)}"
     )
     if method != "word2vec":
-        text += f" The background was {vectors_named(record.settings['space'])}."
+        text += f", on a background of {vectors_named(settings['space'])}"
+    text += "."
     if method == "blend":
         text += f" The corpus's median share in a vector was {table['corpus_share'].median():.0%}."
-    return text + WITHOUT_REGISTER * ("nearest_terms" in table)
+    if method in GRIDS:
+        text += f" {learner_settings(settings, GRIDS[method])}"
+    return text
 
 
 @Command(title="Term vectors", methods=_methods, charts=term_figures.terms, reads=TEXT)
@@ -178,7 +184,7 @@ def learn(
     unusable = [term.name for term, count in counts.items() if count and term not in learned]
     answer, *details = _summary(table, chosen, len(counts), found.words)
     return Result(
-        question=f"What do the terms mean in {described(corpus, reader)}?",
+        question=f"What does “{chosen}” learn of the terms from {described(corpus, reader)}?",
         value=made,
         answers=[answer],
         details=details,

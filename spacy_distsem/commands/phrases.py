@@ -62,9 +62,8 @@ def _methods(record: Record) -> str:
             f"{settings['min_count']} times and have a normalised pointwise mutual information of "
             f"{settings['threshold']:g} or more"
         )
-    return f"{text}, and scored their association by {settings['measure']}." + bool(
-        settings["space"]
-    ) * (
+    measure = settings["measure"].replace("pmi", "PMI").replace("nPMI", "normalised PMI")
+    return f"{text}, and scored their association by {measure}." + bool(settings["space"]) * (
         " Compositionality is the cosine between the vector of an expression's contexts and the "
         f"weighted sum of its words' vectors, from {vectors_named(settings['space'])}."
     )

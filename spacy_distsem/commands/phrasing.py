@@ -38,7 +38,7 @@ def learning_method(record: Record) -> str:
 def vectors_named(space: object) -> str:
     """A space as a paper would name it."""
     if space == SPACE:
-        return "spacy-distsem's English vectors, trained on Wikipedia"
+        return "spacy-distsem's English vectors (trained on Wikipedia)"
     return f"the vectors “{space}”"
 
 

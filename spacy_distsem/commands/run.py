@@ -299,7 +299,7 @@ def described(source: object, data: Dataset | CorpusReader | None = None) -> str
     if not isinstance(data, CorpusReader):
         return names or "the table"
     size = counted(len(data.items), "file" if data.paths else "text")
-    return f"the corpus {names} ({size})" if names else f"a corpus of {size}"
+    return f"the corpus “{names}” ({size})" if names else f"a corpus of {size}"
 
 
 def named_spaces(sources: SpaceSources) -> dict[str, SpaceSource]:

@@ -9,9 +9,10 @@ from typing import Any
 from spacy_distsem.commands.run import Reading, Run, content_hash
 from spacy_distsem.core.defaults import LANG, SPACE
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.core.outputs import RECORD_NAME, record_path
+from spacy_distsem.core.outputs import record_path
 from spacy_distsem.core.results import Record, load_record
 from spacy_distsem.corpus.uses import context_sample
+from spacy_distsem.reporting.lineage import find_input
 from spacy_distsem.tables.concordance import Concordance
 from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.tables.table import Table
@@ -63,14 +64,6 @@ def _same_format(path: Path, record: Record) -> bool:
         return file.read(len(BOM_UTF8)) != BOM_UTF8
 
 
-def find_input(record: Record, name: str, place: Path | None) -> Path | None:
-    """Where one of a run's inputs lay, if something is there still. `place` is the record's."""
-    if place is None or name not in record.sources:
-        return None
-    home = place.parent.parent if place.name == RECORD_NAME else place.parent
-    return path if (path := home / record.sources[name]).exists() else None
-
-
 def map_table(
     tagged: TaggedTable,
     rows: Concordance,
@@ -107,7 +100,6 @@ def _earlier_space(tagged: TaggedTable) -> SpaceSource:
     """The space that tagged the table, if it is at hand."""
     if tagged.record is not None:
         name = str(tagged.record.settings.get("space"))
-        path = find_input(tagged.record, name, tagged.path and record_path(tagged.path))
-        if path is not None and content_hash(path) == tagged.record.inputs[name]:
-            return path
+        place = tagged.path and record_path(tagged.path)
+        return find_input(tagged.record, name, place, content_hash) or SPACE
     return SPACE

@@ -42,6 +42,7 @@ from spacy_distsem.reporting.figures import (
     Figure,
     table_of,
 )
+from spacy_distsem.reporting.methods import settings_named
 from spacy_distsem.terms.alacarte import fit_alacarte
 from spacy_distsem.terms.lists import TermsSource
 from spacy_distsem.training.methods import train_space
@@ -60,25 +61,14 @@ _EXAMPLES = 8
 
 
 _setting = partial(Option, panel="Settings (by default, to suit the corpus)", setting=False)
-_PARAMETERS = {
-    "dim": "{} dimensions",
-    "window": "a window of {} words on each side",
-    "min_count": "a minimum count of {}",
-    "epochs": "{} epochs",
-    "negative": "{} negative samples",
-    "sample": "subsampling at {:g}",
-    "learning_rate": "a learning rate of {:g}",
-    "x_max": "full weight from a count of {:g}",
-}
 
 
 def _methods(record: Record) -> str:
     settings, figures = record.settings, record.figures
-    used = (text.format(settings[name]) for name, text in _PARAMETERS.items() if name in settings)
     return (
         f"Vectors for {counted(figures['vocabulary'], 'word')} were trained on a corpus of "
         f"{counted(figures['words'], 'word')} with {METHODS[settings['method']]}, using "
-        f"{', '.join(used)}."
+        f"{settings_named(settings)}."
     ) + bool(settings.get("senses")) * " A word's senses were induced first, and trained apart."
 
 

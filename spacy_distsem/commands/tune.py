@@ -32,6 +32,7 @@ from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.sources import CorpusSource
 from spacy_distsem.corpus.terms import TermMatcher
 from spacy_distsem.reporting import term_figures
+from spacy_distsem.reporting.methods import learner_settings
 from spacy_distsem.terms.blend import general_usage
 from spacy_distsem.terms.contexts import collect_contexts
 from spacy_distsem.terms.lists import TermsSource
@@ -49,19 +50,20 @@ _CHANCE_RECOVERY = 0.12
 
 def _methods(record: Record) -> str:
     settings, best = record.settings, record.figures["best"]
-    text = (
-        f"We tried {counted(settings['trials'], 'setting')} of {learning_method(record)} on "
-        f"{counted(settings['pairs'], 'pseudo-term')}, each of which merges {settings['contexts']} "
-        "contexts of two real terms (Meyer et al. 2019). "
-    )
-    if settings["objective"] == "paper":
-        text += "They were scored by each pseudo-term's cosine with the midpoint of its two terms."
-    else:
-        text += (
-            "In place of that paper's objective, they were scored by how well the learned vectors "
-            "recover hidden background vectors' similarities to landmark words."
+    trials, objective = record.tables["trials"], settings["objective"]
+    how = "by each pseudo-term's cosine with the midpoint of its two terms"
+    if objective != "paper":
+        how = (
+            "by how well the learned vectors recover the hidden background vectors' similarities "
+            "to landmark words, in place of that paper's objective"
         )
-    return f"{text} The best had {_spelt(best)}."
+    return (
+        f"Settings were tuned on {counted(settings['pairs'], 'pseudo-term')}, each of which merges "
+        f"{settings['contexts']} contexts of two real terms (Meyer et al. 2019), and scored {how}. "
+        f"The best of {counted(settings['trials'], 'setting')} of {learning_method(record)} scored "
+        f"{trials[objective].max():.3f}, against a median of {trials[objective].median():.3f}. "
+        f"{learner_settings(best, best)}"
+    )
 
 
 def _spelt(best: dict[str, Any]) -> str:
@@ -204,7 +206,7 @@ def tune(
     summary = _summary(table, effects, best, objective, pseudo)
     reused = saved.reused if saved else 0
     return Result(
-        question=f"Which settings of {method} do best on pseudo-terms from "
+        question=f"Which settings of {method} do best on made-up terms from "
         f"{described(source, reader)}?",
         value=best,
         answers=summary[1:2],

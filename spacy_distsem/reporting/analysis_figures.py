@@ -9,13 +9,10 @@ from spacy_distsem.core.defaults import SIGNIFICANT
 from spacy_distsem.core.results import Record
 from spacy_distsem.reporting import charts
 from spacy_distsem.reporting.figures import Figure, file_stem
+from spacy_distsem.reporting.methods import column_named, map_note
 from spacy_distsem.reporting.scatter import labelled_plot, word_map
 from spacy_distsem.reporting.theme import EMPTY, MOST_GROUPS, OTHER
 
-MAP_NOTE = (
-    "A t-SNE map. Near {0}s are alike in meaning; distances between far groups mean little. "
-    "Labels that do not fit are left out."
-)
 _MOST_ROWS, _MOST_COLUMNS = 60, 30
 
 
@@ -35,13 +32,13 @@ def map_figures(record: Record) -> Iterator[Figure]:
         points = rows[["point", "count"]].assign(group=values.where(values.isin(groups), OTHER))
         points = points.merge(places, on="point")
         spec = word_map(points, groups, by=by)
-        title = f"{by.capitalize()}s by {column}"
-        yield Figure(file_stem("map", str(column)), title, MAP_NOTE.format(by), spec)
+        title = f"{by.capitalize()}s by {column_named(str(column))}"
+        yield Figure(file_stem("map", str(column)), title, map_note(places, by), spec)
 
 
 def association_figures(record: Record) -> Iterator[Figure]:
     """Correspondence analysis and residuals, for each column."""
-    classes = record.settings["class_column"]
+    classes = column_named(record.settings["class_column"])
     places, inertias = record.tables["correspondence"], record.tables["inertia"]
     for column, cells in record.tables["residuals"].groupby("column", sort=False):
         points = places[places["column"] == column]
@@ -55,8 +52,8 @@ def association_figures(record: Record) -> Iterator[Figure]:
         yield Figure(
             file_stem("residuals", str(column)),
             f"Classes against {column}",
-            "Blue: more than expected. Brown: fewer. Residuals allow for recurring words, and * "
-            f"marks p\u00a0≤\u00a0{SIGNIFICANT} over the whole table.{cut}",
+            "Blue: more than expected. Brown: fewer. These are residuals of the weighted table "
+            f"that was tested, and * marks p\u00a0≤\u00a0{SIGNIFICANT} over the whole table.{cut}",
             charts.heatmap(table, ("", ""), "Residual", limit=4),
         )
 
@@ -66,7 +63,10 @@ def _correspondence(points: pd.DataFrame, shares: list[float], classes: str, col
     points = points.sort_values(["kind", "count"], ascending=[True, False])
     table = charts.pick(points, label="label", x="x", y="y")
     table["group"] = np.where(points["kind"] == "class", classes, column)
-    note = "Classes lie towards the values that they favour."
+    note = (
+        "Classes lie towards the values that they favour. This shows raw counts, unlike the test, "
+        "so one common word or one text can pull a class far out."
+    )
     if len(shares) > 1:
         note += " Labels that do not fit are left out." * (len(table) > _MOST_ROWS)
         spec = labelled_plot(table, [classes, column], axes=(axes[0], axes[1]))
@@ -82,7 +82,7 @@ def _correspondence(points: pd.DataFrame, shares: list[float], classes: str, col
 
 def confusion_figures(record: Record) -> Iterator[Figure]:
     """The confusion table of two labellings."""
-    first, second = record.settings["columns"]
+    first, second = map(column_named, record.settings["columns"])
     wide = record.tables["confusion"]
     counts = wide.iloc[:, 1:].to_numpy()
     table = pd.DataFrame(
@@ -96,7 +96,7 @@ def confusion_figures(record: Record) -> Iterator[Figure]:
     table, cut = _largest(table.assign(text=table["count"].astype(str).replace("0", "")))
     note = f"Rows of the table. The colour is the share of each label in {first}.{cut}"
     spec = charts.heatmap(table, (first, second), "Share")
-    yield Figure("confusion", f"{first} against {second}", note, spec)
+    yield Figure("confusion", f"Agreement of {first} with {second}", note, spec)
 
 
 def _largest(cells: pd.DataFrame) -> tuple[pd.DataFrame, str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from spacy_distsem.reporting.theme import COLORS, CONFIG, GREY, INK, MUTED, Spec
+from spacy_distsem.reporting.theme import COLORS, CONFIG, GREY, INK, MUTED, Spec, short_names
 
 _WIDTH = 380
 _STEP = 22
@@ -15,6 +15,7 @@ _STEP = 22
 
 def chart(table: pd.DataFrame, **spec: object) -> Spec:
     """A specification that holds its data."""
+    table = table.replace({column: short_names(table[column]) for column in table})
     values = table.astype(object).where(table.notna(), None).to_dict("records")
     schema = "https://vega.github.io/schema/vega-lite/v6.json"
     return {"$schema": schema, "config": CONFIG, "data": {"values": values}, **spec}
@@ -96,7 +97,8 @@ def panels(spec: Spec, *, columns: int = 3, free: Iterable[str] = "y") -> Spec:
         "facet": category("panel"),
         "columns": columns,
         "spec": inner | {"width": 190, "height": height},
-        "resolve": {"scale": dict.fromkeys(free, "independent")},
+        # Labels of unequal width would push the panels off an axis that they shared.
+        "resolve": {"scale": dict.fromkeys(free, "independent"), "axis": {"x": "independent"}},
     }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import wrap
-from typing import get_args
+from typing import cast, get_args
 
 import pandas as pd
 
@@ -20,7 +20,8 @@ from spacy_distsem.reporting.theme import CONFIG, Spec
 _PNG_PIXELS_PER_INCH = 200
 MOST_BARS, MOST_DOTS = 30, 3000
 _MOST_PANELS = 24
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+# The renderer measures each label as XML, and a character that XML forbids ends the process.
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Figure:
 
     def titled(self) -> Spec:
         """The specification with its title and note, as it is saved."""
-        return self.spec | {"title": {"text": self.title, "subtitle": wrap(self.note, 90)}}
+        title = {"text": self.title, "subtitle": wrap(self.note, 90)}
+        return cast("Spec", _drawable(self.spec | {"title": title}))
 
     def svg(self) -> str:
         """The drawing. Nothing is fetched."""
@@ -42,7 +44,7 @@ class Figure:
 
         lite = "vega-lite" in self.spec["$schema"]
         draw = vl_convert.vegalite_to_svg if lite else vl_convert.vega_to_svg
-        return _CONTROL_CHARACTERS.sub("", draw(self.titled(), allowed_base_urls=[]))
+        return draw(self.titled(), allowed_base_urls=[])
 
     def save(self, path: Path) -> None:
         """Write the figure in the format of the path's extension."""
@@ -58,6 +60,15 @@ class Figure:
                     partial.write_bytes(vl_convert.svg_to_pdf(svg))
                 case _:
                     partial.write_bytes(vl_convert.svg_to_png(svg, ppi=_PNG_PIXELS_PER_INCH))
+
+
+def _drawable(value: object) -> object:
+    """The value with forbidden characters spelt out, so that labels which differ still do."""
+    if isinstance(value, str):
+        return _NOT_XML.sub(lambda found: f"<U+{ord(found[0]):04X}>", value)
+    if isinstance(value, dict):
+        return {key: _drawable(item) for key, item in value.items()}
+    return list(map(_drawable, value)) if isinstance(value, list) else value
 
 
 def table_of(record: Record, name: str) -> pd.DataFrame:

@@ -7,6 +7,9 @@ REFERENCES = {
     "Bojanowski et al. 2017": "Bojanowski, P., Grave, E., Joulin, A., & Mikolov, T. (2017). "
     "Enriching word vectors with subword information. Transactions of the Association for "
     "Computational Linguistics, 5, 135–146.",
+    "Cameron et al. 2011": "Cameron, A. C., Gelbach, J. B., & Miller, D. L. (2011). Robust "
+    "inference with multiway clustering. Journal of Business & Economic Statistics, 29(2), "
+    "238–249.",
     "Cohen 1960": "Cohen, J. (1960). A coefficient of agreement for nominal scales. Educational "
     "and Psychological Measurement, 20(1), 37–46.",
     "Cohen 1968": "Cohen, J. (1968). Weighted kappa: Nominal scale agreement with provision for "
@@ -15,7 +18,7 @@ REFERENCES = {
     "Harshman, R. (1990). Indexing by latent semantic analysis. Journal of the American Society "
     "for Information Science, 41(6), 391–407.",
     "Desagulier 2019": "Desagulier, G. (2019). Can word vectors help corpus linguists? Studia "
-    "Neophilologica. doi:10.1080/00393274.2019.1616220",
+    "Neophilologica, 91(2), 219–240. https://doi.org/10.1080/00393274.2019.1616220",
     "Fleiss et al. 1969": "Fleiss, J. L., Cohen, J., & Everitt, B. S. (1969). Large sample "
     "standard errors of kappa and weighted kappa. Psychological Bulletin, 72(5), 323–327.",
     "Fred and Jain 2005": "Fred, A. L. N., & Jain, A. K. (2005). Combining multiple clusterings "
@@ -38,7 +41,7 @@ REFERENCES = {
     "Computational Linguistics, 3, 211–225.",
     "Meyer et al. 2019": "Meyer, F., Oortwijn, Y., Sommerauer, P., Bloem, J., Betti, A., & "
     "Fokkens, A. (2019). The semantics of meaning: Distributional approaches for studying "
-    "philosophical text.",
+    "philosophical text. Zenodo, deposited in 2020. https://zenodo.org/record/4003511",
     "Mikolov et al. 2013a": "Mikolov, T., Chen, K., Corrado, G., & Dean, J. (2013a). Efficient "
     "estimation of word representations in vector space. arXiv:1301.3781.",
     "Mikolov et al. 2013b": "Mikolov, T., Sutskever, I., Chen, K., Corrado, G. S., & Dean, J. "
@@ -62,3 +65,8 @@ REFERENCES = {
     "Westfall and Young 1993": "Westfall, P. H., & Young, S. S. (1993). Resampling-Based Multiple "
     "Testing. Wiley.",
 }
+
+
+def cited_in(text: str) -> list[str]:
+    """The references that a text cites."""
+    return [work for words, work in REFERENCES.items() if words in text]

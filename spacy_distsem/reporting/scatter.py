@@ -6,7 +6,17 @@ import numpy as np
 import pandas as pd
 
 from spacy_distsem.core.defaults import By
-from spacy_distsem.reporting.theme import COLORS, CONFIG, FONT, GREY, INK, MUTED, Spec, group_styles
+from spacy_distsem.reporting.theme import (
+    COLORS,
+    CONFIG,
+    FONT,
+    GREY,
+    INK,
+    MUTED,
+    Spec,
+    group_styles,
+    short_names,
+)
 
 _ANCHORS = [
     "right",
@@ -21,7 +31,7 @@ _ANCHORS = [
 _GAP = 6
 # Labels tried. More seldom fit, and measuring each takes a millisecond.
 _MOST_LABELS = {"word": 800, "use": 150}
-_SHORT = "truncate({}, 40)"
+_SHORT = "truncate({}, 40, 'center')"
 _X, _Y = {"scale": "x", "field": "x"}, {"scale": "y", "field": "y"}
 
 
@@ -88,6 +98,7 @@ def word_map(points: pd.DataFrame, groups: Sequence[str], *, by: By) -> Spec:
 
 def labelled_plot(points: pd.DataFrame, groups: Sequence[str], *, axes: tuple[str, str]) -> Spec:
     """A plot of few `points` (label, x, y, group), with equal scales and every label if it can."""
+    points = points.replace({"label": short_names(points["label"])})
     width = int(np.clip(145 * np.sqrt(len(points)), 520, 1100))
     spans = np.ptp(points[["x", "y"]].to_numpy(float), axis=0)
     height = int(width * np.clip(spans[1] / (spans[0] or 1), 0.55, 1))
@@ -186,7 +197,7 @@ def _dots(data: str, size: Spec) -> Spec:
 def _labels(size: Spec, color: Spec, *, gaps: list[int]) -> Spec:
     """Text for the data `labelled`, lowest `rank` first. What finds no place is hidden."""
     text = {
-        "text": {"signal": f"datum.spacer ? 'm' : {_SHORT.format('datum.label')}"},
+        "text": {"signal": "datum.spacer ? 'm' : datum.label"},
         "x": _X | {"offset": {"signal": f"datum.spacer ? {-_GAP - 3} : 0"}},
         "y": _Y,
         "font": {"value": FONT},

@@ -11,6 +11,8 @@ from spacy_distsem.reporting.charts import pick
 from spacy_distsem.reporting.figures import Figure
 
 _MOST_TERMS = 40
+_PANELS = {"dim": "dimensions", "negative": "negative samples", "sample": "subsampling"}
+_PANELS |= {"sample_decay": "subsampling decay", "decay": "learning rate decay"}
 
 
 def features(record: Record) -> Iterator[Figure]:
@@ -29,12 +31,15 @@ def trials(record: Record) -> Iterator[Figure]:
     if not varied:
         return
     parts = [
-        pick(table.sort_values(name), name=name, value=objective).assign(panel=name)
+        pick(table.sort_values(name), name=name, value=objective).assign(
+            panel=_PANELS.get(name, name.replace("_", " "))
+        )
         for name in varied
     ]
     dots = pd.concat(parts).astype({"name": object})
     dots["name"] = [f"{name:g}" if isinstance(name, float) else str(name) for name in dots["name"]]
-    spec = charts.panels(charts.strips(dots, f"Score ({objective})"))
+    axis = "Recovery score" if objective == "recovery" else "Cosine with the midpoint"
+    spec = charts.panels(charts.strips(dots, axis))
     note = "A dot is a trial. A setting matters where its rows differ."
     yield Figure("trials", f"Tuning trials of {record.settings['method']}", note, spec)
 
@@ -46,7 +51,8 @@ def terms(record: Record) -> Iterator[Figure]:
         dots["name"] += table["corpus_share"].map(" ({:.0%} from the corpus)".format)
         spec = charts.scatter(dots, ("Contexts used", "Stability"))
         spec["encoding"]["x"]["scale"] = {"type": "log", "nice": False, "padding": 12}
-        yield Figure("terms", "Stability of each term's vector", "A dot is a term.", spec)
+        title = f"Stability of each term's vector, by {record.settings['method']}"
+        yield Figure("terms", title, "A dot is a term.", spec)
 
 
 def network(record: Record) -> Iterator[Figure]:

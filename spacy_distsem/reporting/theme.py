@@ -1,5 +1,6 @@
 """The look of every figure. Colours are safe for colour-blind readers, and shapes back them up."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -18,6 +19,7 @@ RAMP = ["#440154", "#3b528b", "#21918c", "#5ec962", "#d8c800"]
 MOST_GROUPS = len(COLORS) * len(SHAPES)
 OTHER = "(other)"
 EMPTY = "(none)"
+_ENDS = 35
 
 _GUIDE = {"labelFontSize": 12, "titleFontSize": 12, "labelColor": INK, "titleColor": MUTED}
 CONFIG: Spec = {
@@ -48,12 +50,20 @@ CONFIG: Spec = {
         "gridColor": "#e9ecef",
         "domainColor": GREY,
         "tickColor": GREY,
-        "labelLimit": 260,
+        "labelLimit": 0,
     },
-    "legend": _GUIDE | {"labelFont": FONT, "titleFont": FONT, "labelLimit": 240, "symbolLimit": 0},
+    "legend": _GUIDE | {"labelFont": FONT, "titleFont": FONT, "labelLimit": 0, "symbolLimit": 0},
     "header": _GUIDE | {"labelFontWeight": "bold"},
     "range": {"category": COLORS},
 }
+
+
+def short_names(names: Iterable[object]) -> dict[Any, Any]:
+    """Very long names without their middle, unless two would then be the same."""
+    long = {name for name in names if isinstance(name, str) and len(name) > 2 * _ENDS + 1}
+    short = {name: f"{name[:_ENDS]}…{name[-_ENDS:]}" for name in long}
+    uses = Counter(short.values())
+    return {name: cut for name, cut in short.items() if uses[cut] == 1}
 
 
 def group_styles(names: Iterable[str]) -> list[dict[str, str]]:

@@ -3,7 +3,9 @@
 import base64
 import gzip
 import json
+import os
 import re
+import shutil
 from types import SimpleNamespace
 
 import pandas as pd
@@ -37,6 +39,25 @@ def study(tmp_path_factory):
     distsem.annotate(folder / "hits.csv", output=tagged, k=3)
     distsem.analyze(tagged, output=folder / "results" / "analysis", against=hits.columns[[3, 5]])
     return SimpleNamespace(results=folder / "results", tagged=tagged, hits=hits, markup=MARKUP)
+
+
+@pytest.fixture(scope="session")
+def report(study):
+    """The study's page."""
+    path = study.results.parent / "report.html"
+    distsem.report(study.results, output=path, title=study.markup, column="id")
+    return path
+
+
+@pytest.fixture(scope="session")
+def find_browser():
+    """The path of a browser, without which a test is skipped except in CI."""
+
+    def find(*names):
+        missing = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        return next(filter(None, map(shutil.which, names)), None) or missing(f"No {names[0]}")
+
+    return find
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
-"""The report in a real browser. Every test also fails on a console error or a request."""
+"""The report in Chromium. Every test also fails on a console error or a request."""
 
-import os
-import shutil
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -9,24 +7,16 @@ import pytest
 
 import spacy_distsem as distsem
 
+LEGEND = "all => all.map(entry => [entry.title, entry.lastChild.textContent])"
+
 
 @pytest.fixture(scope="module")
-def browser():
-    names = "chromium", "chromium-browser", "google-chrome"
-    executable = next(filter(None, map(shutil.which, names)), None)
-    if executable is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("No Chromium on PATH")
+def browser(find_browser):
+    executable = find_browser("chromium", "chromium-browser", "google-chrome")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable)
-
-
-@pytest.fixture(scope="module")
-def report(study):
-    path = study.results.parent / "report.html"
-    distsem.report(study.results, output=path, title=study.markup)
-    return path
 
 
 @pytest.fixture
@@ -73,8 +63,10 @@ def test_search_and_selection(visit, report, study, tmp_path):
     page = visit(report)
     tagged = read(study.tagged)
     page.fill("#search", "SAL")
+    assert nodes(page) == []
+    page.fill("#search", "SAL*")
     assert nodes(page) == ["salty"] * 3
-    page.fill("#search", "never a rather s")
+    page.fill("#search", "never a rather s*")
     assert set(nodes(page)) == {word for word in tagged["node"] if word[0] == "s"}
     centres = "nodes => nodes.map(n => n.getBoundingClientRect()).map(b => b.left + b.width / 2)"
     assert len(set(page.eval_on_selector_all("#lines .node", centres))) == 1
@@ -106,14 +98,91 @@ def test_a_point_shows_its_lines_and_zoom_follows_the_pointer(visit, report, stu
     x = box["x"] + box["width"] * (0.5 + (across - 0.5) / 1.14)
     y = box["y"] + box["height"] * (0.5 - 0.5 / 1.1)
     page.mouse.move(x, y)
+    page.keyboard.down("Control")
     for _ in range(4):
         page.mouse.wheel(0, -150)
+    page.keyboard.up("Control")
     page.wait_for_selector("#map.zoomed")
     shown = drawn_texts(saved(page, "#map-svg", tmp_path / "map.svg"))
     assert word in shown
     assert points["y"].idxmin() not in shown
     page.mouse.click(x, y)
     assert nodes(page) == [word] * 3
+    page.select_option("#color", "construction")
+    page.click("#legend >> text=rather")
+    assert nodes(page) == [word]
+    page.fill("#search", points["y"].idxmin())
+    assert nodes(page) == []
+
+
+def legend(page):
+    return dict(page.eval_on_selector_all("#legend button", LEGEND))
+
+
+def test_search_and_legend_narrow_one_another(visit, tmp_path):
+    rows = [
+        ("a very", "large", "house", "booster"),
+        ("a very", "large", "town", "booster"),
+        ("even", "larger", "than a large one", "comparative"),
+        ("more", "careful", "at large", "comparative"),
+        ("a very", "cold", "day", "booster"),
+    ]
+    hits = pd.DataFrame(rows, columns=["left", "node", "right", "construction"])
+    distsem.report(hits, output=tmp_path / "report.html")
+    page = visit(tmp_path / "report.html")
+    assert "t-SNE" not in page.inner_text("main")
+    page.fill("#search", "large")
+    assert (nodes(page), legend(page)) == (["large"] * 2, {"booster": "2", "comparative": "0"})
+    page.click("#legend >> text=comparative")
+    assert nodes(page) == []
+    assert read(saved(page, "#lines-csv", tmp_path / "lines.csv")).empty
+    page.fill("#search", "")
+    assert nodes(page) == ["larger", "careful"]
+    page.select_option("#color", "node")
+    assert legend(page) == {"large": "0", "careful": "1", "cold": "0", "larger": "1"}
+
+
+def test_the_keyboard_opens_lines_and_moves_the_map(visit, report, tmp_path):
+    page = visit(report)
+    page.focus("#lines-csv")
+    for key in "Tab", "ArrowDown", "Enter":
+        page.keyboard.press(key)
+    assert page.locator("#lines .line:nth-child(2) .whole").count() == 1
+    page.keyboard.press("Tab")
+    assert page.evaluate("document.activeElement.closest('#lines')") is None
+
+    views = []
+    for keys in ["+", "+"], ["ArrowLeft"] * 6, ["0"]:
+        for key in keys:
+            page.press("#map", key)
+        views.append(drawn_texts(saved(page, "#map-svg", tmp_path / "map.svg")))
+    assert views[0] != views[1]
+    assert len(views[2]) > max(map(len, views[:2]))
+
+
+@pytest.mark.parametrize("turn", [-200, 200])
+def test_the_wheel_scrolls_past_the_map(visit, report, turn):
+    page = visit(report)
+    page.click("#zoom-in")
+    page.hover("#map")
+    before = page.evaluate("scrollY")
+    page.mouse.wheel(0, turn)
+    page.wait_for_function(f"() => (scrollY - {before}) * {turn} > 0")
+
+
+def test_a_download_without_some_columns_says_so(visit, study, tmp_path):
+    distsem.report(study.tagged, output=tmp_path / "report.html")
+    page = visit(tmp_path / "report.html")
+    assert "lacks 2 columns" in page.inner_text("#review-columns")
+    reviewed = read(saved(page, "#review-csv", tmp_path / "reviewed.csv"))
+    assert reviewed.iloc[:, 0].tolist() == [str(line) for line in range(2, 110)]
+    assert len(distsem.annotate(tmp_path / "reviewed.csv", k=3).value) == 108
+
+
+def test_the_summary_leads_to_each_result(visit, report):
+    page = visit(report)
+    page.click("#summary .run a")
+    assert page.locator(".result:target figure svg").first.is_visible()
 
 
 def test_review_survives_a_reload_and_teaches(visit, report, study, tmp_path):

@@ -1,13 +1,18 @@
+import subprocess
+import sys
 from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
+import pytest
 import spacy
 import vl_convert
 from spacy.tokens import Span
 
 import spacy_distsem as distsem
+from spacy_distsem.reporting import charts
+from spacy_distsem.reporting.figures import Figure
 from spacy_distsem.reporting.scatter import labelled_plot
 from spacy_distsem.reporting.theme import MOST_GROUPS, group_styles
 
@@ -77,3 +82,36 @@ def test_names_that_mean_something_to_javascript_are_drawn_as_text(study, tmp_pa
     distsem.analyze(table, class_column=columns[0], against=columns[1], output=tmp_path / "out")
     for path in [tmp_path / "confusion.svg", *tmp_path.glob("out/*.svg")]:
         assert {*labels} <= {node.text for node in ElementTree.parse(path).iterfind(".//{*}text")}
+
+
+def texts_of(svg):
+    return [node.text for node in ElementTree.fromstring(svg).iterfind(".//{*}text")]
+
+
+def test_control_characters_are_spelt_out(tmp_path):
+    # In a process of its own, since the renderer's failure ends the process.
+    words = ["cold", "hot", "cheer\x02ful", "big", "wet", "sad", "old", "red"] * 4
+    table = pd.DataFrame({"node": words, "label": ["a\x01", "a\x02"] * 16})
+    table.assign(**{"kind\x03": ["x\ufffe"] * 13 + ["y"] * 19}).to_csv(tmp_path / "t.csv")
+    options = ["--against", "kind\x03", "--format", "svg", "--format", "png", "-o", "out"]
+    command = [sys.executable, "-m", "spacy_distsem", "analyze", "t.csv", *options]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    [residuals] = tmp_path.glob("out/residuals_*.svg")
+    assert {"a<U+0001>", "a<U+0002>", "x<U+FFFE>"} <= set(texts_of(residuals.read_text("utf-8")))
+
+
+@pytest.mark.parametrize("form", ["{}{}", "{}{}" + " and so on" * 9])
+def test_long_names_stay_apart(form):
+    names = [form.format("a name that goes on and on " * 3, number) for number in range(10)]
+    table = pd.DataFrame({"name": names, "label": names, "value": 1, "x": range(10)})
+    plot = labelled_plot(table.assign(y=table["x"], group="a"), ["a"], axes=("x", "y"))
+    for spec in charts.bars(table, "Uses"), plot:
+        drawn = texts_of(Figure("f", "", "", spec).svg())
+        assert len({text for text in drawn if text and text.startswith("a name")}) == 10
+
+
+def test_each_panel_has_its_own_axis():
+    names = ["1", "3", "a much longer label", "4"]
+    table = pd.DataFrame({"panel": list("abcd"), "name": names, "value": [0.1, 0.2, 0.3, 0.4]})
+    spec = charts.panels(charts.strips(table, "Score"))
+    assert texts_of(Figure("f", "", "", spec).svg()).count("Score") == 4

@@ -9,7 +9,6 @@ import pytest
 import spacy_distsem as distsem
 from spacy_distsem.commands import command_named
 from spacy_distsem.core.results import load_record
-from spacy_distsem.reporting.methods import methods
 from spacy_distsem.reporting.record_tables import table_payloads
 
 NETWORK = pd.DataFrame(
@@ -30,9 +29,8 @@ def news(lee_corpus):
 @pytest.fixture
 def drawn(tmp_path):
     def draw(result):
-        result.save(tmp_path / "result.json")
+        (tmp_path / "result.json").write_text(result.to_json())
         record = load_record(tmp_path / "result.json")
-        assert "We ran" not in methods([record]).paragraphs[0]
         command = command_named(record.command)
         assert command.methods(record).endswith(".") or record.command == "export"
         drawings = [ElementTree.fromstring(figure.svg()) for figure in command.charts(record)]
@@ -49,9 +47,11 @@ def test_corpus_ranking(news, drawn):
 
 def test_tuning_trials(news, drawn):
     grid = {"window": [3, 7], "negative": [2]}
-    texts = drawn(distsem.tune(news, terms=TERMS, method="nonce2vec", grid=grid))
+    result = distsem.tune(news, terms=TERMS, method="nonce2vec", grid=grid)
+    texts = drawn(result)
+    assert " words on each side and 2 negative samples." in command_named("tune").methods(result)
     assert {"window", "3", "7"} <= texts
-    assert "negative" not in texts
+    assert "negative samples" not in texts
 
 
 def test_learned_terms_and_their_network(news, drawn):
@@ -59,7 +59,7 @@ def test_learned_terms_and_their_network(news, drawn):
     assert "Contexts used" in drawn(learned)
     result = distsem.evaluate_network(learned.value, network=NETWORK)
     assert {*result.tables["scores"]["space"], "baseline", "force", "state"} <= drawn(result)
-    [table] = [each for each in table_payloads(result) if "bold" in each]
+    [table] = [each for each in table_payloads(result, {}) if "bold" in each]
     clusters = dict(NETWORK.to_numpy())
     for (term, _, *nearest), bold in zip(table["rows"], table["bold"], strict=True):
         assert bold[2:] == [clusters[other] == clusters[term] for other in nearest]

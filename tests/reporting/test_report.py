@@ -13,9 +13,9 @@ import spacy
 import spacy_distsem
 from spacy_distsem import report
 from spacy_distsem.core.results import Record
-from spacy_distsem.reporting.methods import methods
+from spacy_distsem.reporting.methods import provenance
 from spacy_distsem.reporting.privacy import folder_remover
-from spacy_distsem.reporting.references import REFERENCES
+from spacy_distsem.reporting.references import REFERENCES, cited_in
 
 
 def test_a_folder_gives_each_result_once_and_reuses_the_map(distsem, study, unpack):
@@ -36,8 +36,8 @@ def test_an_analysis_finds_its_table_only_if_unchanged(study, tmp_path, unpack):
     edited = pd.read_csv(copy / study.tagged.name).assign(distsem_class="mine")
     edited.to_csv(copy / study.tagged.name, index=False)
     alone = report(copy / "analysis")
-    assert "has changed since `analyze` ran" in alone.doubts[0]
-    assert unpack(alone.value)["results"][0]["figures"][0]["title"] == "Words by distsem_class"
+    assert alone.doubts[0].startswith("Out of date")
+    assert unpack(alone.value)["results"][-1]["figures"][0]["title"] == "Words by semantic class"
     assert "has changed since it was tagged" in report(copy / study.tagged.name).doubts[0]
 
 
@@ -90,17 +90,18 @@ def test_any_record_is_shown(unpack):
     assert unpack(html)["results"][0]["tables"][0]["rows"] == [["a", None], [None, 0.5]]
 
 
-def test_methods_give_settings_versions_hashes_and_only_cited_works():
-    record = Record(command="train", inputs={"novels": "ab12" * 16})
-    found = methods([record], ["We used GloVe (Pennington et al. 2014)."])
-    for part in "(Pennington et al. 2014)", "novels (ab12ab12ab12)":
-        assert part in " ".join(found.paragraphs)
-    assert f"NumPy {np.__version__}" in found.paragraphs[1]
-    assert found.references == [REFERENCES["Pennington et al. 2014"]]
+def test_methods_give_seeds_versions_hashes_and_only_cited_works():
+    record = Record(command="train", inputs={"novels": "ab12" * 16}, settings={"seed": 7})
+    for part in "novels (ab12ab12ab12)", f"NumPy {np.__version__}", "seed 7":
+        assert part in provenance([record])
+    assert cited_in("GloVe (Pennington et al. 2014).") == [REFERENCES["Pennington et al. 2014"]]
+    assert "zenodo.org/record/4003511" in REFERENCES["Meyer et al. 2019"]
+    assert "91(2), 219–240" in REFERENCES["Desagulier 2019"]
 
 
 def test_every_fixed_citation_has_a_reference():
-    sources = Path(spacy_distsem.__file__).parent.glob("commands/*.py")
+    package = Path(spacy_distsem.__file__).parent
+    sources = [*package.glob("commands/*.py"), package / "reporting/methods.py"]
     nodes = [node for path in sources for node in ast.walk(ast.parse(path.read_text("utf-8")))]
     texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
     citing = [text for text in texts if re.search(r" (19|20)\d\d[);]", text)]
@@ -149,7 +150,7 @@ def test_suggestions_follow_their_rows_when_the_tagged_table_is_sorted(study, tm
     table = pd.read_csv(tagged, dtype=str).drop(suggested["row"][0])
     table.sort_values("node").to_csv(tagged, index=False)
 
-    page = unpack(report([tmp_path / "taught", tagged]).value)
+    page = unpack(report([tmp_path / "taught", tagged], column="id").value)
     [dataset] = page["datasets"]
     ids = dict(dataset["columns"])["id"]
     queue = dict(dataset["review"]["queues"])["Suggested by teach"]

@@ -37,9 +37,8 @@ function categories(cells, theme) {
 
 function coloring(cells, theme, { codes }) {
   const { groups, ofRow } = (!codes && bands(cells, theme)) || categories(cells, theme);
-  const sizes = tally(ofRow);
   if (cells.includes("")) groups.push({ name: theme.EMPTY, color: theme.GREY, shape: "circle" });
-  return { groups, ofRow, sizes, styles: new Map(groups.map((group) => [group.name, group])) };
+  return { groups, ofRow, styles: new Map(groups.map((group) => [group.name, group])) };
 }
 
 function swatch({ color, shape }) {

@@ -43,7 +43,9 @@ async function vegaView(host, spec, renderer) {
 
 async function downloadSvg(name, spec) {
   const view = await vegaView(element("div"), spec, "none");
-  download(`${name}.svg`, "image/svg+xml", await view.toSVG());
+  // XML forbids these characters, which a label on the map may hold.
+  const svg = (await view.toSVG()).replace(/[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g, "\ufffd");
+  download(`${name}.svg`, "image/svg+xml", svg);
   view.finalize();
 }
 

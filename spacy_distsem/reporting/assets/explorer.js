@@ -1,9 +1,19 @@
-// One selection of rows, which the search, the legend, the map and the class cards all set.
+// One selection of rows: those that pass the search, the chosen point and each chosen group.
 
 const FIRST_CARDS = innerWidth < PHONE_WIDTH ? 4 : 12;
 const WEAK_SCORE = 0.6;
 
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+// Whole words, in which * stands for any letters.
+function wordPattern(query) {
+  const parts = folded(query).replace(/\s+/g, " ").split(/\*+/);
+  const body = parts.map((part) => part.replace(/[\\^$.+?()[\]{}|/]/g, "\\$&")).join("\\S*");
+  return new RegExp(`(?<![\\p{L}\\p{N}])${body}(?![\\p{L}\\p{N}])`, "u");
+}
+
+const columnName = (name) =>
+  name === "distsem_class" ? "semantic class" : name.replace(/^distsem_/, "");
 
 function hitColumns(dataset) {
   const columns = new Map(dataset.columns);
@@ -28,11 +38,12 @@ function createExplorer(dataset, theme) {
   const described = dataset.columns.filter(([name]) => !["left", "node", "right"].includes(name));
   const choices = new Map([...described, ["node", node]]);
   if (dataset.classColumn) choices.set(dataset.classColumn, dataset.classes);
-  const state = { group: null, point: null, card: null };
+  // Each is {name, passes}, under "search", "point" or the key of a column.
+  const filters = new Map();
+  const colorKey = () => `column ${$("color").value}`;
   let [colors, selected, words, texts] = [null, everyRow, null, null];
 
-  const map =
-    dataset.map && createMap(dataset.map, { onSelect: (point) => select({ point }), describe });
+  const map = dataset.map && createMap(dataset.map, { onSelect: selectPoint, describe });
 
   function describe(point) {
     const rows = everyRow.filter((row) => dataset.map.ofRow[row] === point);
@@ -41,40 +52,45 @@ function createExplorer(dataset, theme) {
     return [dataset.map.label[point], ...lines].join("\n");
   }
 
-  function matches(rows, query) {
+  function filter(key, name, passes) {
+    if (name === null) filters.delete(key);
+    else filters.set(key, { name, passes });
+    return update();
+  }
+
+  function selectPoint(point) {
+    const name = point === null ? null : dataset.map.label[point];
+    filter("point", name, (row) => dataset.map.ofRow[row] === point);
+  }
+
+  // Where to look depends on the whole table, so that another filter cannot change it.
+  function search(query) {
+    if (!query) return filter("search", null);
+    const pattern = wordPattern(query);
     words ??= node.map(folded);
-    const found = rows.filter((row) => words[row].includes(query));
-    const exact = (row) => words[row] === query;
-    if (found.length) return [found.sort((a, b) => exact(b) - exact(a)), "the word"];
-    texts ??= everyRow.map((row) => folded(`${left[row]} ${node[row]} ${right[row]}`));
-    return [rows.filter((row) => texts[row].includes(query)), "the line"];
+    const isWord = words.some((word) => pattern.test(word));
+    if (!isWord) texts ??= everyRow.map((row) => folded(`${left[row]} ${node[row]} ${right[row]}`));
+    const found = (isWord ? words : texts).map((text) => pattern.test(text));
+    filter("search", `“${query}” in the ${isWord ? "word" : "line"}`, (row) => found[row]);
   }
 
   function update() {
-    const reasons = [];
-    selected = everyRow;
-    const narrow = (reason, test) => {
-      reasons.push(reason);
-      selected = selected.filter(test);
-    };
-    const { group, point, card } = state;
-    if (card !== null) narrow(card, (row) => dataset.classes[row] === card);
-    if (group !== null) narrow(group, (row) => colors.ofRow[row] === group);
-    if (point !== null) narrow(dataset.map.label[point], (row) => dataset.map.ofRow[row] === point);
-    const query = $("search").value.trim();
-    if (query && point === null) {
-      const [found, place] = matches(selected, folded(query));
-      selected = found;
-      reasons.push(`“${query}” in ${place}`);
-    }
+    const own = filters.get(colorKey());
+    const others = [...filters.values()].filter((each) => each !== own);
+    const passing = everyRow.filter((row) => others.every(({ passes }) => passes(row)));
+    selected = own ? passing.filter(own.passes) : passing;
     const sample =
       dataset.total > node.length ? ` (from a sample of ${counted(dataset.total, "row")})` : "";
-    $("selection").textContent = [counted(selected.length, "line") + sample, ...reasons].join(
-      " · ",
-    );
-    $("clear").hidden = !reasons.length;
+    const names = [...filters.values()].map(({ name }) => name);
+    $("selection").textContent = [counted(selected.length, "line") + sample, ...names].join(" · ");
+    $("clear").hidden = !filters.size;
+    // Each count is what a click on its entry would show.
+    const sizes = tally(passing.map((row) => colors.ofRow[row]));
     colors.groups.forEach(({ name }, n) => {
-      $("legend").children[n].ariaPressed = String(name === (group ?? card));
+      const entry = $("legend").children[n];
+      entry.ariaPressed = String(name === own?.name);
+      entry.lastChild.textContent = (sizes.get(name) ?? 0).toLocaleString("en");
+      entry.classList.toggle("empty", !sizes.has(name));
     });
     showLines();
     return map && showPoints();
@@ -115,10 +131,25 @@ function createExplorer(dataset, theme) {
       const line = kwicLine(hits, row);
       const group = colors.styles.get(colors.ofRow[row]);
       line.append(span("group", swatch(group), span("name", group.name)));
+      // Tab stops at one line only, and the arrows lead to the others.
+      Object.assign(line, { role: "button", ariaExpanded: "false" });
+      line.tabIndex = row === selected[0] ? 0 : -1;
       line.onclick = (event) => {
         const open = line.querySelector(".whole");
         if (!open) line.append(rowDetails(row));
         else if (!open.contains(event.target)) open.remove();
+        line.ariaExpanded = String(line.querySelector(".whole") !== null);
+      };
+      line.onkeydown = (event) => {
+        const next = { ArrowDown: line.nextSibling, ArrowUp: line.previousSibling }[event.key];
+        if (next) next.focus();
+        else if (event.key === "Enter" || event.key === " ") line.click();
+        else return;
+        event.preventDefault();
+      };
+      line.onfocus = () => {
+        list.querySelector('[tabindex="0"]').tabIndex = -1;
+        line.tabIndex = 0;
       };
       return line;
     });
@@ -129,31 +160,24 @@ function createExplorer(dataset, theme) {
       ([, column]) => column[row] !== "",
     );
     const list = cells.flatMap(([name, column]) => [
-      element("dt", {}, name),
+      element("dt", {}, columnName(name)),
       element("dd", {}, column[row]),
     ]);
     const text = element("p", {}, ...wholeLine(hits, row));
     return element("div", { className: "whole" }, text, element("dl", {}, ...list));
   }
 
-  function select(change) {
-    Object.assign(state, { group: null, point: null, card: null }, change);
-    return update();
-  }
-
   function colorBy(name) {
     $("color").value = name;
     colors = coloring(choices.get(name), theme, { codes: name === dataset.classColumn });
     const entries = colors.groups.map((group) => {
-      const size = span("note", colors.sizes.get(group.name).toLocaleString("en"));
-      const entry = element(
-        "button",
-        { title: group.name },
-        swatch(group),
-        span("name", group.name),
-        size,
-      );
-      entry.onclick = () => select({ group: entry.ariaPressed === "true" ? null : group.name });
+      const parts = [swatch(group), span("name", group.name), span("note")];
+      const entry = element("button", { title: group.name }, ...parts);
+      const { ofRow } = colors;
+      entry.onclick = () => {
+        const chosen = entry.ariaPressed === "true" ? null : group.name;
+        filter(colorKey(), chosen, (row) => ofRow[row] === chosen);
+      };
       return entry;
     });
     $("legend").replaceChildren(...entries);
@@ -161,13 +185,14 @@ function createExplorer(dataset, theme) {
 
   function showCards(count) {
     const { styles } = coloring(dataset.classes, theme, { codes: true });
+    const measure = dataset.measure === "stability" ? "stability" : "mean confidence";
     const cards = dataset.cards.slice(0, count).map((card) => {
       const mark = swatch(styles.get(card.name) ?? styles.get(theme.OTHER));
       const score =
         card.score !== null &&
         span(
           card.score < WEAK_SCORE ? "weak" : "",
-          `${dataset.measure || "stability"} ${card.score.toFixed(2)}`,
+          `${measure} ${card.score.toFixed(2)}`,
         );
       const sizes = [
         dataset.review && span("", counted(card.rows, "row")),
@@ -187,7 +212,8 @@ function createExplorer(dataset, theme) {
       block.onclick = () => {
         $("search").value = "";
         colorBy(dataset.classColumn);
-        select({ card: card.name });
+        filters.clear();
+        filter(colorKey(), card.name, (row) => dataset.classes[row] === card.name);
         $("explore").scrollIntoView();
       };
       return block;
@@ -200,15 +226,17 @@ function createExplorer(dataset, theme) {
   }
 
   $("search").value = "";
-  $("search").oninput = () => select({ ...state, point: null });
+  $("search").oninput = () => search($("search").value.trim());
   $("clear").onclick = () => {
     $("search").value = "";
-    select({});
+    filters.clear();
+    update();
   };
-  $("color").replaceChildren(...[...choices.keys()].map((name) => new Option(name, name)));
+  const options = [...choices.keys()].map((name) => new Option(columnName(name), name));
+  $("color").replaceChildren(...options);
   $("color").onchange = () => {
     colorBy($("color").value);
-    select({ ...state, group: null });
+    update();
   };
   $("lines-csv").onclick = () => {
     const rows = selected.map((row) => dataset.columns.map(([, cells]) => cells[row]));
@@ -218,13 +246,11 @@ function createExplorer(dataset, theme) {
       rows,
     );
   };
-  $("map-frame").hidden = $("map-svg").hidden = !map;
+  $("map-frame").hidden = $("map-svg").hidden = $("map-keys").hidden = !map;
   $("map-note").textContent = dataset.note;
   $("map-svg").onclick = () => {
-    downloadSvg(
-      "map",
-      map.figure(`${dataset.map.by === "word" ? "Words" : "Uses"} by ${$("color").value}`),
-    );
+    const points = dataset.map.by === "word" ? "Words" : "Uses";
+    downloadSvg("map", map.figure(`${points} by ${columnName($("color").value)}`));
   };
   if ($("cards")) showCards(FIRST_CARDS);
   colorBy(dataset.classColumn ?? (choices.has("construction") ? "construction" : "node"));

@@ -14,7 +14,17 @@ async function unpack() {
   ).json();
 }
 
+// A link from the summary opens the result that it leads to.
+function openTarget(hash) {
+  const target = document.getElementById(hash.slice(1));
+  if (target?.matches("details")) target.open = true;
+}
+
 async function main() {
+  for (const link of document.querySelectorAll("#summary a"))
+    link.onclick = () => openTarget(link.hash);
+  openTarget(location.hash);
+  window.onbeforeprint = () => document.querySelectorAll(".result").forEach((r) => (r.open = true));
   $("methods-text").onclick = () =>
     download("methods.txt", "text/plain", $("methods-body").innerText);
   const { results, datasets, theme } = await unpack();

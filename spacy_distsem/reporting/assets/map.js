@@ -2,6 +2,8 @@
 
 const REACH = 14;
 const MOST_ZOOM = 200;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const ZOOM_KEYS = { "+": 1.7, "=": 1.7, "-": 1 / 1.7, 0: 0 };
 
 function createMap(map, { onSelect, describe }) {
   const host = $("map");
@@ -110,16 +112,22 @@ function createMap(map, { onSelect, describe }) {
   host.onpointercancel = () => (drag = null);
   host.onpointerleave = () => ($("tip").hidden = true);
   host.onwheel = (event) => {
-    // With nothing left to zoom out of, the wheel scrolls the page.
-    if (event.deltaY > 0 && zoom === 1) return;
+    // The wheel alone scrolls the page. A pinch on a touchpad arrives as Ctrl and the wheel.
+    if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
-    zoomBy(
-      Math.exp(-Math.max(Math.min(event.deltaY * (event.ctrlKey ? 5 : 1), 150), -150) / 400),
-      under(event),
-    );
+    zoomBy(Math.exp(-Math.max(Math.min(event.deltaY * 5, 150), -150) / 400), under(event));
   };
-  $("zoom-in").onclick = () => zoomBy(1.7);
-  $("zoom-out").onclick = () => zoomBy(1 / 1.7);
+  host.onkeydown = (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const [right, up] = ARROWS[event.key] ?? [0, 0];
+    if (!right && !up && !(event.key in ZOOM_KEYS)) return;
+    event.preventDefault();
+    if (event.key in ZOOM_KEYS) return zoomBy(ZOOM_KEYS[event.key]);
+    centre = { x: centre.x + (right * spanX()) / 8, y: centre.y + (up * spanY()) / 8 };
+    draw();
+  };
+  $("zoom-in").onclick = () => zoomBy(ZOOM_KEYS["+"]);
+  $("zoom-out").onclick = () => zoomBy(ZOOM_KEYS["-"]);
   $("zoom-reset").onclick = () => zoomBy(0);
   window.onresize = draw;
 
@@ -135,9 +143,9 @@ function createMap(map, { onSelect, describe }) {
       if (points.length && !points.some(seen))
         centre = { x: map.x[points[0]], y: map.y[points[0]] };
     },
-    // The saved figure, with the present colours and selection, and the present view if zoomed.
+    // The saved figure, with the present colours and selection, and the present view if moved.
     figure(text) {
-      const values = zoom > 1 ? domains() : {};
+      const values = centre === middle && zoom === 1 ? {} : domains();
       const signals = map.spec.signals.map((s) => ({ ...s, value: values[s.name] ?? s.value }));
       const data = map.spec.data.map((d) => (d.source ? d : { ...d, values: content[d.name] }));
       return { ...map.spec, signals, data, title: { ...title, text } };

@@ -159,6 +159,7 @@ function createReview(dataset, selection) {
     const own = dataset.columns.filter(
       ([name]) => !name.startsWith("distsem_") && name !== review.column,
     );
+    if (dataset.withheld) own.unshift([`line in ${dataset.name}`, dataset.lines]);
     const rows = review.labels.map((label, row) => [
       ...own.map(([, cells]) => cells[row]),
       given[row] ?? label,
@@ -170,6 +171,10 @@ function createReview(dataset, selection) {
   const column = /^[\p{L}\p{N}_. -]+$/u.test(review.column) ? `"${review.column}"` : "COLUMN";
   const option = review.column.toLowerCase() === "label" ? "" : ` --label-column ${column}`;
   $("teach-command").textContent = `distsem teach reviewed.csv -o my_classes${option}`;
+  $("review-columns").hidden = !dataset.withheld;
+  $("review-columns").textContent =
+    `The download lacks ${counted(dataset.withheld, "column")} of ${dataset.name} that this page ` +
+    "does not hold, so keep that table. The download's first column gives each row's line in it.";
   $("review-warning").hidden &&= !review.lost;
   if (review.lost)
     $("review-warning").textContent =
