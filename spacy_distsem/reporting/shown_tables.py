@@ -203,10 +203,10 @@ def _columns(
         is_vector = name.startswith("distsem_v") and name[9:].isdigit()
         if name not in shared and (is_vector or names.fold(name) in _CONTEXT):
             continue
-        cells = tidy([table.rows[row][position] for row in chosen])
+        cells = [table.rows[row][position] for row in chosen]
         if name not in shared:
             withheld += [name] * (names.fold(name) not in columns and cells != rows.node)
-        elif columns.get(names.fold(name)) != cells:
+        elif columns.get(names.fold(name)) != (cells := tidy(cells)):
             while names.fold(name) in map(names.fold, columns):
                 name += " (as typed)"
             columns[name] = cells
