@@ -17,10 +17,7 @@ from sklearn.neural_network import MLPClassifier
 
 from spacy_distsem.core.coded import Coded
 from spacy_distsem.language.english.closed_classes import CLOSED_CLASSES
-from spacy_distsem.language.english.tagger import (
-    feature_matrix,
-    token_features,
-)
+from spacy_distsem.language.english.tagger import feature_matrix, token_features
 from spacy_distsem.language.english.wordnet import FOLDER
 from spacy_distsem.language.pos import TAG_COLUMNS, TAGGER_OFFSETS, UNIVERSAL_TAGS, universal_pos
 

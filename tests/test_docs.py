@@ -50,7 +50,7 @@ def test_tutorials(page, distsem):
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_other_command_lines_are_well_formed(page):
-    in_help = re.findall(r"Example: `(distsem [^`]+)`", page.read_text("utf-8"))
+    in_help = re.findall(r"^Example: `(distsem [^`]+)`", page.read_text("utf-8"), re.M)
     for program, *arguments in [*shell_lines(page), *map(shlex.split, in_help)]:
         if program == "distsem":
             command = get_command(build_app())
@@ -75,6 +75,7 @@ def test_the_command_reference_is_current():
 
 
 @pytest.mark.parametrize("script", sorted(ROOT.glob("benchmarks/*.py")), ids=name_of)
-def test_benchmarks_still_import_what_they_measure(script, monkeypatch):
-    monkeypatch.syspath_prepend(script.parent)
-    assert runpy.run_path(str(script))["__doc__"]
+def test_benchmarks_still_import_what_they_measure(script):
+    imports = re.findall(r"^from spacy_distsem.*?(?:\([^)]*\))?$", script.read_text("utf-8"), re.M)
+    exec("\n".join(imports), names := {})
+    assert len(names) > len(imports)

@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from spacy_distsem.classes.base import YOUR_CORRECTION, Classes
+from spacy_distsem.classes.base import YOUR_CORRECTION, YOUR_LABEL, Classes
 from spacy_distsem.core.coded import Coded, Mask
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.progress import track
-from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.uses import context_sample, uses_from_rows
-from spacy_distsem.tables.cells import parse_number
 from spacy_distsem.tables.concordance import Concordance
+from spacy_distsem.tables.corrections import UNKNOWN_ROWS, require_unchanged, typed_over
 from spacy_distsem.tables.table import Table
 from spacy_distsem.vectors.health import require_usable
 from spacy_distsem.vectors.space import Space
@@ -43,7 +43,7 @@ def tag_columns(rows: Concordance, classes: Classes, min_confidence: float) -> C
     return dict(columns)
 
 
-def keep_labels(added: Columns, labels: Sequence[str], kept: Mask, evidence: str) -> None:
+def _keep_labels(added: Columns, labels: Sequence[str], kept: Mask, evidence: str) -> None:
     """Put the user's labels in place of ours, in the rows to be `kept`."""
     for name, column in added.items():
         fixed = {CONFIDENCE: 1.0, EVIDENCE: evidence}.get(name)
@@ -51,35 +51,25 @@ def keep_labels(added: Columns, labels: Sequence[str], kept: Mask, evidence: str
             column[row] = labels[row] if name == CLASS else fixed
 
 
-def corrected_rows(table: Table, added: Columns, is_file: bool) -> Mask:
-    """Which of a table's classes the user has typed, judged without a record of the earlier run.
-
-    If the same classes tagged it, every difference is a correction. If others did, nothing tells.
-    """
-    earlier = np.array(table.values(CLASS), object)
-    differs: Mask = (earlier != "") & (earlier != np.array(added[CLASS], object))
-    if not differs.any() or _has_same_figures(table, added, differs):
-        return differs
-    if is_file:
-        lines = listed(map(table.line, np.flatnonzero(differs).tolist()))
-        raise DistsemError(
-            f"In {table.name}, {CLASS} would change in {counted(differs.sum(), 'row')} (line "
-            f"{lines}), and without the .result.json "
-            "that was written with the table, your corrections cannot be told from earlier tags. "
-            f"Put that file beside it; or rename the column {CLASS} to keep it, or delete it."
-        )
-    evidence = table.values(EVIDENCE) if table.find(EVIDENCE) else [""] * len(table)
-    differs &= np.array([why == YOUR_CORRECTION for why in evidence])
-    return differs
-
-
-def _has_same_figures(table: Table, added: Columns, differs: Mask) -> bool:
-    name = CONFIDENCE if CONFIDENCE in added else STABILITY
-    if not table.find(name) or differs.mean() > 0.5:
-        return False
-    earlier = np.array(list(map(parse_number, table.values(name))))
-    same = np.isclose(earlier, np.array(added[name], float), atol=1e-3, equal_nan=True)
-    return bool(same[~differs].mean() > 0.99)
+def keep_own(
+    table: Table, rows: Concordance, path: Path | None, added: Columns, labels: Sequence[str]
+) -> Mask:
+    """Put the user's `labels` and corrections into the `added` columns. Returns the corrected."""
+    coded = np.array(list(map(bool, labels)), bool)
+    _keep_labels(added, labels, coded, YOUR_LABEL)
+    if not table.find(CLASS):
+        return np.zeros(len(table), bool)
+    earlier = table.values(CLASS)
+    differs = np.array(earlier, object) != np.array(added[CLASS], object)
+    corrected, unknown = typed_over(table, rows, CLASS, path)
+    why = "You changed those cells, but the rows have labels of yours too. Change the labels."
+    require_unchanged(table, CLASS, corrected & coded & differs, why)
+    if table.find(EVIDENCE):
+        corrected |= np.array(table.values(EVIDENCE), object) == YOUR_CORRECTION
+    corrected &= ~coded
+    require_unchanged(table, CLASS, unknown & differs & ~corrected & ~coded, UNKNOWN_ROWS)
+    _keep_labels(added, earlier, corrected, YOUR_CORRECTION)
+    return corrected
 
 
 def vector_columns(rows: Concordance, space: Space, lang: str) -> Columns:

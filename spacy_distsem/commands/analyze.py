@@ -10,12 +10,7 @@ import pandas as pd
 from spacy_distsem.commands import options
 from spacy_distsem.commands.analyze_findings import Finding, describe, finding_tables, outcome
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.run import (
-    TABLE,
-    Run,
-    described,
-    name_of,
-)
+from spacy_distsem.commands.run import TABLE, Run, described, name_of
 from spacy_distsem.commands.tagged_tables import TaggedTable, map_table, open_tagged
 from spacy_distsem.core.coded import Coded, Positions
 from spacy_distsem.core.defaults import (
@@ -46,6 +41,7 @@ from spacy_distsem.tables.categories import (
     read_categories,
 )
 from spacy_distsem.tables.texts import NO_TEXTS, Texts, read_texts
+from spacy_distsem.tables.workbook import Sheet
 from spacy_distsem.tables.writing import write_frame
 from spacy_distsem.vectors.projection import PointMap
 
@@ -230,6 +226,7 @@ def _choose_columns(
     if columns:
         return class_column, columns
     roles = {*map(names.fold, names.KNOWN), *map(names.fold, map(str, tagged.reading.columns))}
+    hidden = table.origin.hidden_places() if isinstance(table.origin, Sheet) else set()
     suitable = []
     for column in dict.fromkeys(table.columns):
         if (
@@ -238,7 +235,7 @@ def _choose_columns(
             or column in (class_column, texts)
         ):
             continue
-        if table.columns.count(column) == 1:
+        if table.columns.count(column) == 1 and table.position(column) not in hidden:
             cells = zip(
                 table.labels(column), copied_labels(table, class_column, column), strict=True
             )

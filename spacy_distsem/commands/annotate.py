@@ -9,23 +9,16 @@ import numpy as np
 import pandas as pd
 
 from spacy_distsem.classes import table_tagging
-from spacy_distsem.classes.base import FAR_WORD, NEW_WORD, YOUR_CORRECTION, YOUR_LABEL, Classes
+from spacy_distsem.classes.base import FAR_WORD, NEW_WORD, Classes
 from spacy_distsem.classes.clustered.base import Clusters
 from spacy_distsem.classes.clustered.fitting import Clusterer
 from spacy_distsem.classes.loading import SUPERSENSES, ClassesSource, load_classes
-from spacy_distsem.classes.table_tagging import CLASS, CONFIDENCE, EVIDENCE, Columns, keep_labels
+from spacy_distsem.classes.table_tagging import CLASS, CONFIDENCE, EVIDENCE, Columns
 from spacy_distsem.commands import options
 from spacy_distsem.commands.cluster import class_charts, cluster_data, clustering_methods
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.phrasing import (
-    applying,
-)
-from spacy_distsem.commands.run import (
-    TABLE_OR_CORPUS,
-    Dataset,
-    Run,
-    described,
-)
+from spacy_distsem.commands.phrasing import applying
+from spacy_distsem.commands.run import TABLE_OR_CORPUS, Dataset, Run, described
 from spacy_distsem.core.defaults import BY, SEED, SPACE
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.options import Option
@@ -37,7 +30,7 @@ from spacy_distsem.corpus.reading import CorpusReader
 from spacy_distsem.corpus.uses import context_sample
 from spacy_distsem.expressions.lists import ExpressionSource, read_expressions
 from spacy_distsem.tables import writing
-from spacy_distsem.tables.corrections import marks_of, typed_over
+from spacy_distsem.tables.corrections import leave_marks
 from spacy_distsem.tables.table import Table
 from spacy_distsem.vectors.health import require_language
 from spacy_distsem.vectors.space import Space
@@ -207,29 +200,17 @@ def _keep_own(
 ) -> Result[Any]:
     """Put the user's corrections and labels into the `added` columns, and say so."""
     table, result = dataset.table, Result[Any](value=None)
-    ours = np.ones(len(table), bool)
-    if table.find(CLASS):
-        earlier, path = table.values(CLASS), dataset.path
-        corrected = None if path is None else typed_over(dataset.rows, earlier, path.parent)
-        if corrected is None:
-            corrected = table_tagging.corrected_rows(table, added, is_file=path is not None)
-        if table.find(EVIDENCE):
-            corrected &= np.array(table.values(EVIDENCE), object) != YOUR_LABEL
-        keep_labels(added, earlier, corrected, YOUR_CORRECTION)
-        ours &= ~corrected
-        if corrected.any():
-            lines = listed(map(table.line, np.flatnonzero(corrected).tolist()))
-            result.details.append(f"Your corrections of {CLASS} were kept: line {lines}.")
+    labels = [""] * len(table)
     if label_column := label_column or _taught_column(table, classes, result.doubts):
         labels = table.labels(label_column, keep_na=keep_na)
-        coded = np.array(list(map(bool, labels)), bool)
-        keep_labels(added, labels, coded, YOUR_LABEL)
-        ours &= ~coded
         result.settings["label_column"] = label_column
-        if coded.any():
-            result.details.append(f"Your own labels were kept in {counted(coded.sum(), 'row')}.")
-    result.figures["kept"] = int((~ours).sum())
-    result.marks = marks_of(dataset.rows, added[CLASS], ours)
+    corrected = table_tagging.keep_own(table, dataset.rows, dataset.path, added, labels)
+    if corrected.any():
+        lines = listed(map(table.line, np.flatnonzero(corrected).tolist()))
+        result.details.append(f"Your corrections of {CLASS} were kept: line {lines}.")
+    if coded := sum(map(bool, labels)):
+        result.details.append(f"Your own labels were kept in {counted(coded, 'row')}.")
+    result.figures["kept"] = coded + int(corrected.sum())
     return result
 
 
@@ -284,6 +265,7 @@ def _finish_table(
     if output is not None:
         writing.write_table(table, added, output)
     result.value = writing.with_columns(table, added)
+    result.marks = leave_marks(rows, CLASS, labels, output)
     result.figures |= {"rows": len(rows), "tagged": len(rows) - untagged, "untagged": untagged}
     result.tables["classes"] = pd.DataFrame(sizes.most_common(), columns=["class", "uses"])
     result.shown = ["classes"]

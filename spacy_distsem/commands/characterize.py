@@ -10,11 +10,7 @@ import pandas as pd
 
 from spacy_distsem.commands import options
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.run import (
-    TEXT,
-    Run,
-    described,
-)
+from spacy_distsem.commands.run import TEXT, Run, described
 from spacy_distsem.core.defaults import FEATURE_CONTEXTS, FEATURE_PRESET, SPACE, Preset
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.options import Option

@@ -10,17 +10,8 @@ import pandas as pd
 
 from spacy_distsem.commands import options
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.phrasing import (
-    learned_notes,
-    vectors_named,
-)
-from spacy_distsem.commands.run import (
-    TABLE,
-    Dataset,
-    DataSource,
-    Run,
-    name_of,
-)
+from spacy_distsem.commands.phrasing import learned_notes, vectors_named
+from spacy_distsem.commands.run import TABLE, Dataset, DataSource, Run, name_of
 from spacy_distsem.core.defaults import PRESET
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.options import Option

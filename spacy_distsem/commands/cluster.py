@@ -12,15 +12,8 @@ from spacy_distsem.classes.clustered.fitting import Clusterer
 from spacy_distsem.classes.loading import earlier_clusters
 from spacy_distsem.commands import options
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.phrasing import (
-    vectors_named,
-)
-from spacy_distsem.commands.run import (
-    TABLE_OR_CORPUS,
-    Dataset,
-    Run,
-    described,
-)
+from spacy_distsem.commands.phrasing import vectors_named
+from spacy_distsem.commands.run import TABLE_OR_CORPUS, Dataset, Run, described
 from spacy_distsem.core.defaults import BY, CORPUS_MIN_COUNT, SEED, SPACE
 from spacy_distsem.core.options import Option
 from spacy_distsem.core.results import Record
@@ -28,11 +21,7 @@ from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.reading import CorpusReader
 from spacy_distsem.reporting import charts
 from spacy_distsem.reporting.charts import pick
-from spacy_distsem.reporting.figures import (
-    Figure,
-    first_rows,
-    table_of,
-)
+from spacy_distsem.reporting.figures import Figure, first_rows, table_of
 
 _UNSTABLE = 0.6
 _FEW_WORDS = 30

@@ -16,7 +16,7 @@ import pandas as pd
 from spacy_distsem.commands.run import Reading, Run, name_of
 from spacy_distsem.core.decoding import noting_guesses
 from spacy_distsem.core.options import Option, options_of
-from spacy_distsem.core.outputs import atomic_file, file_hash, guarded, sealed
+from spacy_distsem.core.outputs import atomic_file, content_hash, guarded, sealed
 from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import listed
 from spacy_distsem.reporting.figures import Figure
@@ -157,13 +157,13 @@ def _commit(result: Result[Any], run: Run, as_record: str | Path | None) -> None
     written = run.outputs.written
     paths = [*filter(None, [as_record]), *(claim.path for claim in written), *result.outputs]
     result.outputs = list(map(str, paths))
-    result.hashes = {c.path.name: file_hash(c.draft) for c in written if not c.is_folder}
+    result.hashes = {c.path.name: content_hash(c.draft) for c in written if not c.is_folder}
     if not paths:
         return
     if as_record is not None:
         with atomic_file(as_record) as draft:
             draft.write_text(json.dumps(sealed(result.to_dict())), encoding="utf-8")
         if draft.suffix.lower() != ".json":
-            result.hashes[draft.name] = file_hash(draft)
+            result.hashes[draft.name] = content_hash(draft)
     run.outputs.commit(json.dumps(result.to_dict() | {"marks": result.marks}))
     result.advice += [f"Your version of a file was kept as {p}." for p in run.outputs.set_aside]

@@ -9,16 +9,8 @@ import pandas as pd
 
 from spacy_distsem.commands import options
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.phrasing import (
-    applying,
-    vectors_named,
-)
-from spacy_distsem.commands.run import (
-    TABLE_OR_CORPUS,
-    Dataset,
-    Run,
-    described,
-)
+from spacy_distsem.commands.phrasing import applying, vectors_named
+from spacy_distsem.commands.run import TABLE_OR_CORPUS, Dataset, Run, described
 from spacy_distsem.commands.senses import words_of_rows
 from spacy_distsem.comparison.change import FEWEST_UNITS
 from spacy_distsem.comparison.samples import (
@@ -51,11 +43,7 @@ from spacy_distsem.corpus.uses import context_sample
 from spacy_distsem.language.language import language_for
 from spacy_distsem.reporting import charts
 from spacy_distsem.reporting.charts import pick
-from spacy_distsem.reporting.figures import (
-    Figure,
-    file_stem,
-    first_rows,
-)
+from spacy_distsem.reporting.figures import Figure, file_stem, first_rows
 from spacy_distsem.stats.significance import smallest_p
 from spacy_distsem.tables import writing
 from spacy_distsem.tables.texts import NO_TEXTS, read_texts

@@ -12,10 +12,7 @@ from numpy.typing import NDArray
 
 from spacy_distsem.commands import options
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.run import (
-    Run,
-    described,
-)
+from spacy_distsem.commands.run import Run, described
 from spacy_distsem.core.coded import Coded
 from spacy_distsem.core.defaults import WEIGHTS, Weights
 from spacy_distsem.core.errors import DistsemError
@@ -24,9 +21,7 @@ from spacy_distsem.core.options import Option
 from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.reporting.analysis_figures import confusion_figures
-from spacy_distsem.reporting.figures import (
-    check_figure_path,
-)
+from spacy_distsem.reporting.figures import check_figure_path
 from spacy_distsem.reporting.methods import column_named, joined
 from spacy_distsem.stats.agreement import Kappa, agreement_weights, cohen_kappa
 from spacy_distsem.tables.categories import (

@@ -9,14 +9,8 @@ import pandas as pd
 
 from spacy_distsem.commands import options
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.phrasing import (
-    vectors_named,
-)
-from spacy_distsem.commands.run import (
-    Run,
-    described,
-    named_spaces,
-)
+from spacy_distsem.commands.phrasing import vectors_named
+from spacy_distsem.commands.run import Run, described, named_spaces
 from spacy_distsem.core.defaults import ANALOGY_VOCABULARY
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.options import Option
@@ -25,9 +19,7 @@ from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.evaluation.analogy import answer_analogies, read_analogies
 from spacy_distsem.reporting import charts
 from spacy_distsem.reporting.charts import pick
-from spacy_distsem.reporting.figures import (
-    Figure,
-)
+from spacy_distsem.reporting.figures import Figure
 from spacy_distsem.vectors.health import require_usable
 
 _FULL_ENOUGH = 0.9

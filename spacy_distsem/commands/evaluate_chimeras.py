@@ -8,14 +8,8 @@ import pandas as pd
 from spacy_distsem.commands import options
 from spacy_distsem.commands.backgrounds import open_learner
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.phrasing import (
-    applying,
-    learning_method,
-)
-from spacy_distsem.commands.run import (
-    Run,
-    described,
-)
+from spacy_distsem.commands.phrasing import applying, learning_method
+from spacy_distsem.commands.run import Run, described
 from spacy_distsem.core.defaults import SEED
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.estimates import estimate_of

@@ -8,19 +8,9 @@ import pandas as pd
 
 from spacy_distsem.commands import options
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.run import (
-    Run,
-    described,
-    named_spaces,
-)
+from spacy_distsem.commands.run import Run, described, named_spaces
 from spacy_distsem.core.coded import Vectors
-from spacy_distsem.core.defaults import (
-    MIN_CONTEXTS,
-    MOST_NETWORK_TERMS,
-    SEED,
-    SIGNIFICANT,
-    SPACE,
-)
+from spacy_distsem.core.defaults import MIN_CONTEXTS, MOST_NETWORK_TERMS, SEED, SIGNIFICANT, SPACE
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.estimates import estimate_of
 from spacy_distsem.core.options import Option

@@ -8,14 +8,8 @@ import pandas as pd
 
 from spacy_distsem.commands import options
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.phrasing import (
-    vectors_named,
-)
-from spacy_distsem.commands.run import (
-    Run,
-    described,
-    named_spaces,
-)
+from spacy_distsem.commands.phrasing import vectors_named
+from spacy_distsem.commands.run import Run, described, named_spaces
 from spacy_distsem.core.estimates import Estimate, estimate_of
 from spacy_distsem.core.options import Option
 from spacy_distsem.core.results import Record
@@ -24,10 +18,7 @@ from spacy_distsem.evaluation.similarity import pair_cosines, read_pairs, spearm
 from spacy_distsem.language.keys import word_key
 from spacy_distsem.reporting import charts
 from spacy_distsem.reporting.charts import pick
-from spacy_distsem.reporting.figures import (
-    MOST_DOTS,
-    Figure,
-)
+from spacy_distsem.reporting.figures import MOST_DOTS, Figure
 from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.vectors.health import require_usable
 

@@ -5,13 +5,8 @@ from typing import Annotated
 
 from spacy_distsem.commands import options
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.phrasing import (
-    learned_notes,
-)
-from spacy_distsem.commands.run import (
-    Run,
-    name_of,
-)
+from spacy_distsem.commands.phrasing import learned_notes
+from spacy_distsem.commands.run import Run, name_of
 from spacy_distsem.core.defaults import ExportFormat
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.options import Option

@@ -12,15 +12,11 @@ import pandas as pd
 
 from spacy_distsem.commands import options
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.run import (
-    TEXT,
-    Run,
-    content_hash,
-    described,
-)
+from spacy_distsem.commands.run import TEXT, Run, described
 from spacy_distsem.core.defaults import CONTEXT
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.options import Option
+from spacy_distsem.core.outputs import content_hash
 from spacy_distsem.core.parallel import checkpoints
 from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
@@ -32,10 +28,7 @@ from spacy_distsem.query.sources import read_queries, typed_queries
 from spacy_distsem.query.syntax import Query, tests_in
 from spacy_distsem.reporting import charts
 from spacy_distsem.reporting.charts import pick
-from spacy_distsem.reporting.figures import (
-    Figure,
-    table_of,
-)
+from spacy_distsem.reporting.figures import Figure, table_of
 from spacy_distsem.reporting.methods import joined
 from spacy_distsem.tables import writing
 from spacy_distsem.tables.reading import TableSource

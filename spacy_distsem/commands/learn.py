@@ -14,17 +14,8 @@ from spacy_distsem.commands.backgrounds import (
     with_alacarte,
 )
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.phrasing import (
-    forms_column,
-    learning_method,
-    vectors_named,
-)
-from spacy_distsem.commands.run import (
-    TEXT,
-    Run,
-    described,
-    name_of,
-)
+from spacy_distsem.commands.phrasing import forms_column, learning_method, vectors_named
+from spacy_distsem.commands.run import TEXT, Run, described, name_of
 from spacy_distsem.core.defaults import (
     MAX_CONTEXTS,
     PRESET,

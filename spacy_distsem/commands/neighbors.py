@@ -9,16 +9,8 @@ import pandas as pd
 
 from spacy_distsem.commands import options
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.phrasing import (
-    WITHOUT_REGISTER,
-    learned_notes,
-    vectors_named,
-)
-from spacy_distsem.commands.run import (
-    Run,
-    SpaceSources,
-    named_spaces,
-)
+from spacy_distsem.commands.phrasing import WITHOUT_REGISTER, learned_notes, vectors_named
+from spacy_distsem.commands.run import Run, SpaceSources, named_spaces
 from spacy_distsem.core.defaults import NEIGHBORS, RETRAININGS, SEED, SPACE
 from spacy_distsem.core.errors import DistsemError, require_at_least
 from spacy_distsem.core.options import Option
@@ -26,11 +18,7 @@ from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.sources import CorpusSource
 from spacy_distsem.language.keys import word_key
-from spacy_distsem.reporting.figures import (
-    check_figure_path,
-    neighbor_figures,
-    save_neighbor_plot,
-)
+from spacy_distsem.reporting.figures import check_figure_path, neighbor_figures, save_neighbor_plot
 from spacy_distsem.terms.register import RANKED_APART, Neighborhoods
 from spacy_distsem.vectors.health import require_distinct, require_language
 from spacy_distsem.vectors.nearest import neighbor_map

@@ -9,23 +9,9 @@ import pandas as pd
 
 from spacy_distsem.commands import options
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.phrasing import (
-    applying,
-    vectors_named,
-)
-from spacy_distsem.commands.run import (
-    TEXT,
-    Run,
-    described,
-)
-from spacy_distsem.core.defaults import (
-    MAX_WORDS,
-    MEASURE,
-    MIN_COUNT,
-    SPACE,
-    THRESHOLD,
-    Measure,
-)
+from spacy_distsem.commands.phrasing import applying, vectors_named
+from spacy_distsem.commands.run import TEXT, Run, described
+from spacy_distsem.core.defaults import MAX_WORDS, MEASURE, MIN_COUNT, SPACE, THRESHOLD, Measure
 from spacy_distsem.core.options import Option
 from spacy_distsem.core.results import Record
 from spacy_distsem.core.wording import counted, listed
@@ -37,12 +23,7 @@ from spacy_distsem.expressions.patterns import Expression
 from spacy_distsem.expressions.whole_corpus import find_throughout, read_tokens
 from spacy_distsem.reporting import charts
 from spacy_distsem.reporting.charts import pick
-from spacy_distsem.reporting.figures import (
-    MOST_BARS,
-    MOST_DOTS,
-    Figure,
-    table_of,
-)
+from spacy_distsem.reporting.figures import MOST_BARS, MOST_DOTS, Figure, table_of
 from spacy_distsem.tables import writing
 from spacy_distsem.vectors.health import require_usable
 from spacy_distsem.vectors.space import Space

@@ -7,9 +7,8 @@ import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from spacy_distsem.commands.run import content_hash
 from spacy_distsem.core.errors import DistsemError, require_choice
-from spacy_distsem.core.outputs import atomic_file, atomic_folder, names_below
+from spacy_distsem.core.outputs import atomic_file, atomic_folder, content_hash, names_below
 
 _PACKAGE = Path(__file__).parent.parent
 _TEMPLATE = ("project.yml", "corpus", "configs")

@@ -1,7 +1,6 @@
 """Turn any set of results into one HTML file."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
@@ -9,7 +8,7 @@ from typing import Annotated, Any, TypeAlias
 from spacy_distsem.commands import NAMES, command_named, options
 from spacy_distsem.commands.command import Command, Result
 from spacy_distsem.commands.report_tables import Tables
-from spacy_distsem.commands.run import TABLE, Run, content_hash
+from spacy_distsem.commands.run import TABLE, Run
 from spacy_distsem.core.defaults import REPORT_TITLE, SEED
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.options import Option
@@ -110,7 +109,7 @@ def report(
 
 def _gather(given: Iterable[Any], run: Run) -> Tables:
     """Read records, folders of them, tables and Results, and trace what they came from."""
-    lineage, bare = Lineage(cache(content_hash)), list[Any]()
+    lineage, bare = Lineage(), list[Any]()
     for item in given:
         if isinstance(item, Record):
             lineage.add(item, record_path(item.outputs[0]) if item.outputs else None)

@@ -1,6 +1,5 @@
 """How a run reads its inputs, and what it remembers of them."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -12,7 +11,7 @@ from spacy_distsem.core.coded import Coded
 from spacy_distsem.core.defaults import LANG
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.options import Option
-from spacy_distsem.core.outputs import RECORD_NAME, Outputs
+from spacy_distsem.core.outputs import Outputs, content_hash
 from spacy_distsem.core.wording import counted, listed
 from spacy_distsem.corpus.document import Document
 from spacy_distsem.corpus.reading import CorpusReader
@@ -270,17 +269,6 @@ def _paths(inputs: object) -> Iterator[Path]:
             yield from _paths(item)
     elif isinstance(inputs, str | Path) and os.path.exists(inputs):  # noqa: PTH110 (never raises)
         yield Path(inputs)
-
-
-def content_hash(*paths: Path) -> str:
-    """The SHA-256 of files and folders end to end, without the records that folders hold."""
-    digest = hashlib.sha256()
-    for path in paths:
-        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-            if file.is_file() and (file == path or file.name != RECORD_NAME):
-                with file.open("rb") as stream:
-                    hashlib.file_digest(stream, lambda: digest)
-    return digest.hexdigest()
 
 
 def name_of(source: object) -> str | None:

@@ -25,12 +25,20 @@ from spacy_distsem.reporting.figures import Figure, first_rows
 from spacy_distsem.tables import writing
 from spacy_distsem.tables.categories import read_categories
 from spacy_distsem.tables.concordance import Concordance
+from spacy_distsem.tables.corrections import (
+    UNKNOWN_ROWS,
+    leave_marks,
+    require_unchanged,
+    typed_over,
+)
 from spacy_distsem.tables.table import Table
 from spacy_distsem.vectors.health import require_usable
 from spacy_distsem.word_senses.induction import FEWEST_USES, distinct_uses
 from spacy_distsem.word_senses.inventory import KIND, Induced, collect, induce
 from spacy_distsem.word_senses.profiles import Profiler
 from spacy_distsem.word_senses.reader import SenseReader
+
+SENSE = "distsem_sense"
 
 
 def _methods(record: Record) -> str:
@@ -117,14 +125,20 @@ def senses(
                 examples.extend((each.word, label, *line) for line in profile.lines)
 
     fitted, labels = collect(describing(), uses, reader)
-    added = {"distsem_sense": labels.tolist()}
+    added = {SENSE: labels.tolist()}
+    if read.find(SENSE):
+        typed, unknown = typed_over(read, rows, SENSE, opened.path)
+        differs = np.array(read.values(SENSE), object) != np.array(added[SENSE], object)
+        why = "You changed those cells, and new senses may have other numbers."
+        require_unchanged(read, SENSE, typed & differs, why)
+        require_unchanged(read, SENSE, unknown & differs, UNKNOWN_ROWS)
     if output is not None:
         writing.write_table(read, added, output)
         fitted.to_bundle().save(folder)
 
     split = [word for word, division in fitted.divisions.items() if division.count > 1]
     whole = len(fitted.divisions) - len(split)
-    untagged = added["distsem_sense"].count("")
+    untagged = added[SENSE].count("")
     doubts = {
         f"With fewer than {FEWEST_USES} different contexts, {counted(len(rare), 'word')} could not "
         f"be tested and stayed whole: {listed(rare)}.": bool(rare),
@@ -156,6 +170,7 @@ def senses(
             "examples": pd.DataFrame(examples, columns=["word", "sense", "left", "node", "right"]),
         },
         shown=["senses"],
+        marks=leave_marks(rows, SENSE, added[SENSE], output),
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from spacy_distsem.commands.run import Reading, Run, content_hash
+from spacy_distsem.commands.run import Reading, Run
 from spacy_distsem.core.defaults import LANG, SPACE
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.outputs import record_path
@@ -101,5 +101,5 @@ def _earlier_space(tagged: TaggedTable) -> SpaceSource:
     if tagged.record is not None:
         name = str(tagged.record.settings.get("space"))
         place = tagged.path and record_path(tagged.path)
-        return find_input(tagged.record, name, place, content_hash) or SPACE
+        return find_input(tagged.record, name, place) or SPACE
     return SPACE

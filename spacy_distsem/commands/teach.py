@@ -15,24 +15,13 @@ from spacy_distsem.classes.lexicon.entries import TEMPLATE
 from spacy_distsem.classes.lexicon.reading import read_lexicons
 from spacy_distsem.classes.lexicon.tagger import LexiconClasses, lexicon_classes
 from spacy_distsem.classes.taught.fitting import Teaching, teach_classes
-from spacy_distsem.classes.taught.scores import (
-    accuracy_table,
-    calibration_table,
-    class_table,
-)
+from spacy_distsem.classes.taught.scores import accuracy_table, calibration_table, class_table
 from spacy_distsem.classes.taught.slips import find_slips, label_variants
 from spacy_distsem.classes.taught.suggestions import drawn_sample, lottery, random_sample, suggest
 from spacy_distsem.commands import options
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.phrasing import (
-    vectors_named,
-)
-from spacy_distsem.commands.run import (
-    TABLE,
-    Run,
-    described,
-    name_of,
-)
+from spacy_distsem.commands.phrasing import vectors_named
+from spacy_distsem.commands.run import TABLE, Run, described, name_of
 from spacy_distsem.core.coded import Positions
 from spacy_distsem.core.defaults import LABEL_COLUMN, SEED, SPACE, SUGGESTIONS
 from spacy_distsem.core.errors import DistsemError
@@ -45,10 +34,7 @@ from spacy_distsem.corpus.uses import Uses, uses_from_rows
 from spacy_distsem.language.language import language_for
 from spacy_distsem.reporting import charts
 from spacy_distsem.reporting.charts import pick
-from spacy_distsem.reporting.figures import (
-    Figure,
-    table_of,
-)
+from spacy_distsem.reporting.figures import Figure, table_of
 from spacy_distsem.tables.categories import read_categories
 from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.tables.table import Table

@@ -11,23 +11,9 @@ from loky import cpu_count
 
 from spacy_distsem.commands import options
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.phrasing import (
-    METHODS,
-    applying,
-)
-from spacy_distsem.commands.run import (
-    TEXT,
-    Run,
-    described,
-)
-from spacy_distsem.core.defaults import (
-    LANG,
-    PRESET,
-    SEED,
-    TRAINING_METHOD,
-    Preset,
-    TrainingMethod,
-)
+from spacy_distsem.commands.phrasing import METHODS, applying
+from spacy_distsem.commands.run import TEXT, Run, described
+from spacy_distsem.core.defaults import LANG, PRESET, SEED, TRAINING_METHOD, Preset, TrainingMethod
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.options import Option
 from spacy_distsem.core.results import Record
@@ -38,10 +24,7 @@ from spacy_distsem.corpus.terms import Term, TermMatcher
 from spacy_distsem.language.language import language_for
 from spacy_distsem.reporting import charts
 from spacy_distsem.reporting.charts import pick
-from spacy_distsem.reporting.figures import (
-    Figure,
-    table_of,
-)
+from spacy_distsem.reporting.figures import Figure, table_of
 from spacy_distsem.reporting.methods import settings_named
 from spacy_distsem.terms.alacarte import fit_alacarte
 from spacy_distsem.terms.lists import TermsSource

@@ -11,15 +11,8 @@ import pandas as pd
 from spacy_distsem.commands import options
 from spacy_distsem.commands.backgrounds import open_background
 from spacy_distsem.commands.command import Command, Result
-from spacy_distsem.commands.phrasing import (
-    applying,
-    learning_method,
-)
-from spacy_distsem.commands.run import (
-    TEXT,
-    Run,
-    described,
-)
+from spacy_distsem.commands.phrasing import applying, learning_method
+from spacy_distsem.commands.run import TEXT, Run, described
 from spacy_distsem.core import defaults
 from spacy_distsem.core.defaults import PRESET, SEED, SPACE, Objective, TunedMethod
 from spacy_distsem.core.errors import DistsemError

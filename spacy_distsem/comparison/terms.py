@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control
 
 from spacy_distsem.comparison.change import FEWEST_UNITS, difference
 from spacy_distsem.comparison.samples import Sample
@@ -48,6 +47,8 @@ def compare_terms(
     seed: int,
 ) -> Comparison:
     """A term that fewer than two groups use in enough units gets a row with no figures."""
+    from scipy.stats import false_discovery_control
+
     reader, profiler = SenseReader.of(space, encoder, lang), Profiler(space)
     permutations = max(_FEWEST_PERMUTATIONS, _PERMUTATIONS_PER_TERM * len(terms))
     rows_of = dict(rows_by_value(Coded.of(sample.uses["term"])))

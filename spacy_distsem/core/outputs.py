@@ -40,10 +40,15 @@ def work_folder(output: str | Path) -> Path:
     return output.with_name(f".{output.name}.unfinished")
 
 
-def file_hash(path: Path) -> str:
-    """The SHA-256 of a file."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def content_hash(*paths: Path) -> str:
+    """The SHA-256 of files and folders end to end, without the records that folders hold."""
+    digest = hashlib.sha256()
+    for path in paths:
+        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+            if file.is_file() and (file == path or file.name != RECORD_NAME):
+                with file.open("rb") as stream:
+                    hashlib.file_digest(stream, lambda: digest)
+    return digest.hexdigest()
 
 
 def sealed(record: dict[str, Any]) -> dict[str, Any]:
@@ -74,7 +79,9 @@ def _belongs(folder: Path, output: Path) -> bool:
         written = _read_json(record_path(path)).get("outputs", ())
         return [name.replace("\\", "/").rpartition("/")[2] for name in written]
 
-    return outputs_of(folder)[:1] == [output.name] or folder.name in outputs_of(output)
+    # In format version 1 only the table has a record.
+    own = outputs_of(folder)
+    return own[0] == output.name if own else folder.name in outputs_of(output)
 
 
 def marks_in(record: Path) -> str:
@@ -141,7 +148,7 @@ class Claim:
         if path.suffix.lower() == ".json" and "seal" in (own := _read_json(path)):
             record, is_intact = own, own == sealed(own)
         elif "hashes" in record:
-            is_intact = file_hash(path) in record["hashes"].values()
+            is_intact = content_hash(path) in record["hashes"].values()
         else:
             raise DistsemError(
                 f"{path} already exists, and no record shows that it is as distsem wrote it. "
@@ -197,6 +204,11 @@ class Outputs:
                 claim.target
             ):
                 raise DistsemError(f"Two outputs would be in {other.path}. Give each its own name.")
+        if Path.cwd().resolve().is_relative_to(claim.target):
+            raise DistsemError(
+                f"The output {path} would replace the folder that you are in. Name a new folder, "
+                "or run the command from outside this one."
+            )
         parent = claim.existing_parent
         if not parent.is_dir() or not os.access(parent, os.W_OK):
             raise DistsemError(
@@ -333,7 +345,7 @@ def _locked(claim: Claim) -> Iterator[None]:
 
 def _write_ledger(folder: Path) -> None:
     entries = (folder / name for name in names_below(folder))
-    hashes = {e.relative_to(folder).as_posix(): e.is_file() and file_hash(e) for e in entries}
+    hashes = {e.relative_to(folder).as_posix(): e.is_file() and content_hash(e) for e in entries}
     (folder / _LEDGER).write_text(json.dumps(hashes), encoding="utf-8")
 
 
@@ -371,7 +383,7 @@ def _is_expendable(entry: Path, successor: Path, ours: dict[str, Any], name: str
     if name not in ours or not entry.is_file():
         return False
     if ours[name] is not None:
-        return bool(file_hash(entry) == ours[name])
+        return bool(content_hash(entry) == ours[name])
     # Without a hash, whatever a person could have edited may have been.
-    same = successor.is_file() and file_hash(entry) == file_hash(successor)
+    same = successor.is_file() and content_hash(entry) == content_hash(successor)
     return same or entry.suffix in _OPAQUE

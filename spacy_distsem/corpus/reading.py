@@ -34,6 +34,8 @@ _COMPRESSION = 3.5
 # Running text has about twice this share. The words of another language seldom reach half of it.
 _FUNCTION_WORD_SHARE = 0.2
 _FEWEST_JUDGED = 20
+# In characters. Shorter documents are judged together with the others of their file.
+_LONG_DOCUMENT = 1000
 _SAMPLE_CHARACTERS = 20_000
 
 
@@ -222,9 +224,12 @@ def _shards(parts: Iterable[Part]) -> Iterator[list[Part]]:
 
 
 def doubtful_files(batch: Corpus) -> dict[str, str]:
-    """A sample of each file that has too few of the language's function words to be in it."""
+    """A sample of each file or document with too few function words to be in the language."""
     language = batch.language
-    files = Coded.of(document.file or document.name for document in batch.documents)
+    files = Coded.of(
+        each.name if len(each.text) >= _LONG_DOCUMENT else each.file or each.name
+        for each in batch.documents
+    )
     kinds = batch.tokens.apply(
         lambda token: token.isalpha() * (1 + (language.key(token) in language.function_words)), int
     )

@@ -15,19 +15,11 @@ from scipy.sparse import csr_array
 from spacy_distsem.core.coded import Coded, Ids, Mask, Positions, Vectors, offsets_of
 from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.expressions.occurrences import Occurrences
-from spacy_distsem.expressions.patterns import (
-    Expression,
-    key_of,
-    split_words,
-)
+from spacy_distsem.expressions.patterns import Expression, key_of, split_words
 from spacy_distsem.language.english.closed_classes import PARTICLES
 from spacy_distsem.language.keys import is_word
 from spacy_distsem.language.language import Language
-from spacy_distsem.vectors.contexts import (
-    FOR_TERMS,
-    FOR_WORDS_OF_EXPRESSIONS,
-    context_matrix,
-)
+from spacy_distsem.vectors.contexts import FOR_TERMS, FOR_WORDS_OF_EXPRESSIONS, context_matrix
 from spacy_distsem.vectors.space import Space, unit_rows
 
 FEWEST_USES = 3

@@ -6,27 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from spacy_distsem.core.coded import (
-    Coded,
-    Mask,
-    Positions,
-    distinct_rows,
-    offsets_of,
-    ranges,
-)
+from spacy_distsem.core.coded import Coded, Mask, Positions, distinct_rows, offsets_of, ranges
 from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.corpus.corpus import Corpus
 from spacy_distsem.corpus.matching import Trie
 from spacy_distsem.expressions.grammar import GAP_TYPES, LONGEST_GAP, gap_type, gaps_fit, tag_shares
 from spacy_distsem.expressions.occurrences import Occurrences
 from spacy_distsem.expressions.parsed import Parse, Tree
-from spacy_distsem.expressions.patterns import (
-    HYPHEN,
-    Expression,
-    key_of,
-    pattern_of,
-    split_words,
-)
+from spacy_distsem.expressions.patterns import HYPHEN, Expression, key_of, pattern_of, split_words
 from spacy_distsem.language.keys import word_key
 from spacy_distsem.language.language import language_for
 

@@ -19,11 +19,7 @@ from spacy_distsem.core.storage import Bundle
 from spacy_distsem.corpus.docs import corpus_from_docs
 from spacy_distsem.corpus.uses import uses_at, word_uses
 from spacy_distsem.expressions.spans import occurrences_in
-from spacy_distsem.pipeline.base import (
-    Component,
-    reference_docs,
-    set_token_values,
-)
+from spacy_distsem.pipeline.base import Component, reference_docs, set_token_values
 from spacy_distsem.vectors.loading import load_space
 
 CLASS, CONFIDENCE = "distsem_class", "distsem_confidence"

@@ -4,15 +4,15 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from spacy_distsem.core.errors import DistsemError
-from spacy_distsem.core.outputs import RECORD_NAME, record_path
+from spacy_distsem.core.outputs import RECORD_NAME, content_hash, record_path
 from spacy_distsem.core.results import Record, load_record
 from spacy_distsem.tables.writing import TEXT_SUFFIXES
 
 TABLE_SUFFIXES = (*TEXT_SUFFIXES, ".xlsx", ".xlsm", ".xls", ".ods")
-Hasher = Callable[[Path], str]
 
 
 @dataclass(eq=False)
@@ -50,7 +50,9 @@ def recorded_place(record: Record, name: str, place: Path | None) -> Path | None
     return home / record.sources.get(name, name)
 
 
-def find_input(record: Record, name: str, place: Path | None, hasher: Hasher) -> Path | None:
+def find_input(
+    record: Record, name: str, place: Path | None, hasher: Callable[[Path], str] = content_hash
+) -> Path | None:
     """An input with the very content that a run read: where it lay, or in the working folder."""
     paths = filter(None, [recorded_place(record, name, place), Path(name)])
     wanted = record.inputs.get(name)
@@ -61,7 +63,7 @@ def find_input(record: Record, name: str, place: Path | None, hasher: Hasher) ->
 class Lineage:
     """The runs that were named, and those that led to them."""
 
-    hasher: Hasher
+    hasher: Callable[[Path], str] = field(default_factory=lambda: cache(content_hash))
     steps: list[Step] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     _known: dict[str, Step] = field(default_factory=dict)

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import chdtrc
-from scipy.stats import random_table
 
 from spacy_distsem.core.coded import ranges
 from spacy_distsem.core.defaults import PERMUTATIONS, SEED
@@ -232,6 +231,8 @@ def _shuffled_tables(
         )
         tables = (dealt @ profiles).toarray().reshape(size, height, width)
         if units.too_few:
+            from scipy.stats import random_table
+
             for own in (ids == unit for unit in mixed):
                 rows, row_counts = np.unique(moved[own], return_counts=True)
                 columns, column_counts = np.unique(kept[own], return_counts=True)

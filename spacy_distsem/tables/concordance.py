@@ -320,7 +320,7 @@ def _around(
     """Cut each hit at its word: `hot` in `quite a hot shot` has the others for context."""
     spans = list(map(find, sought, hits[1]))
     # The index also tells `runs` from a `run` in the same sentence.
-    index = read_index(table, hits[1], spans)
+    index = read_index(table, hits[1], spans, lambda row, word: find(sought[row], word))
     lines: Lines = [], [], []
     several, lacking = [], []
     for row, (left, hit, right) in enumerate(zip(*hits, strict=True)):

@@ -76,22 +76,30 @@ def sample_of(rows: int) -> range:
 
 
 def read_index(
-    table: Table, texts: Sequence[str], spans: Sequence[list[Span]]
+    table: Table,
+    texts: Sequence[str],
+    spans: Sequence[list[Span]],
+    is_sought: Callable[[int, str], object],
 ) -> Callable[[int], Span | None] | None:
     """What gives the word that each row's index points to, if a column is such an index.
 
-    Indexes count words or characters, from 0 or from 1. The way that lands on `spans` is taken,
-    and none if two ways do so equally often.
+    Indexes count words or characters, from 0 or from 1. The way that lands on `spans`, or on
+    another form that `is_sought` in the row, is taken; none if two ways do so equally often.
     """
     columns = zip(table.columns, table.positions, strict=True)
     if not (positions := [place for name, place in columns if _INDEX_NAME.search(fold(name))]):
         return None
     located = [row for row, found in enumerate(spans) if found]
     rows = [located[n] for n in sample_of(len(located))]
+
+    def landing(row: int, place: Span | None) -> Span | None:
+        is_form = place and is_sought(row, texts[row][slice(*place)])
+        return overlapping(spans[row], place) or (place if is_form else None)
+
     readings = []
     for position, unit, first in product(positions, _UNITS, (0, 1)):
         pointer = partial(_pointed, table, texts, position, unit, first)
-        landed = [overlapping(spans[row], pointer(row)) for row in rows]
+        landed = [landing(row, pointer(row)) for row in rows]
         readings.append((len(rows) - landed.count(None), landed, pointer))
     fit, landed, pointer = max(readings, key=lambda each: each[0])
     disputed = any(other != landed for rival, other, _ in readings if rival == fit)

@@ -26,7 +26,7 @@ from spacy_distsem.tables import names
 from spacy_distsem.tables.cells import cell_text
 from spacy_distsem.tables.header import HEAD_ROWS, find_header
 from spacy_distsem.tables.table import Row
-from spacy_distsem.tables.workbook_parts import Area, address, sheet_parts
+from spacy_distsem.tables.workbook_parts import PREFIX, Area, address, attribute, sheet_parts
 
 MAX_CELLS = 40_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
@@ -54,6 +54,19 @@ class Sheet:
     def values(self) -> list[list[object]]:
         """The cells with their types, counted from A1."""
         return _values(self, CalamineWorkbook.from_filelike(io.BytesIO(self.data)))
+
+    def hidden_places(self) -> set[int]:
+        """The columns, from 0, that the user has hidden."""
+        if not self.amendable:
+            return set()
+        archive = zipfile.ZipFile(io.BytesIO(self.data))
+        head = archive.read(sheet_parts(archive)[1][self.name]).partition(b"sheetData")[0]
+        return {
+            place
+            for tag in re.findall(rf"<{PREFIX}col\s[^>]*>", head.decode(errors="replace"))
+            if attribute(tag, "hidden") in ("1", "true")
+            for place in range(int(attribute(tag, "min")) - 1, int(attribute(tag, "max")))
+        }
 
 
 def read_sheet(
@@ -198,16 +211,24 @@ def _choose_sheet(path: Path, book: CalamineWorkbook, expect: Sequence[str]) -> 
     ]
     if len(visible) == 1:
         return visible[0]
-    fits = {}
+    fits, shapes = {}, {}
     for name in visible:
         head = list(
             _texts(_cells(book.get_sheet_by_name(name, load_merged_cells=False), HEAD_ROWS))
         )
         if any("".join(row).strip() for row in head):
-            fits[name] = _fit(head, expect)
+            fits[name], shapes[name] = _fit(head, expect), _shape(head)
     if not fits:
         raise DistsemError(f"{path} is empty. Give a table with at least one row.")
     best = [name for name, fit in fits.items() if fit == max(fits.values())]
+    # A sheet that goes on from another often has no header.
+    shape = shapes[best[0]]
+    best += [
+        name
+        for name, other in shapes.items()
+        if name not in best and not fits[name][-2] and len(other) == len(shape) > 2
+        if all(abs(a - b) <= max(a, b) / 2 for a, b in zip(shape, other, strict=True))
+    ]
     if len(best) > 1:
         raise DistsemError(
             f"{path} has {len(best)} sheets that could be the table: {', '.join(map(repr, best))}. "
@@ -215,6 +236,14 @@ def _choose_sheet(path: Path, book: CalamineWorkbook, expect: Sequence[str]) -> 
             f'you can also choose one: --sheet "{best[0]}"'
         )
     return best[0]
+
+
+def _shape(head: list[Row]) -> list[float]:
+    """The usual number of words in each column that has any."""
+    columns = (
+        [len(cell.split()) for cell in column if cell] for column in zip(*head, strict=False)
+    )
+    return [median(lengths) for lengths in columns if lengths]
 
 
 def _fit(head: list[Row], expect: Sequence[str]) -> tuple[bool, ...]:

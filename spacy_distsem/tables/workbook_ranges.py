@@ -84,5 +84,7 @@ def reveal(xml: str, columns: Collection[int]) -> str:
 
 
 def _area(reference: str) -> Area | None:
-    is_area = re.fullmatch(r"[A-Z]+\d+(:[A-Z]+\d+)?", reference.replace("$", ""))
+    # Whole columns, such as A:C, have no numbers.
+    reference = re.sub(r"^([A-Z]+):([A-Z]+)$", r"\g<1>1:\g<2>1048576", reference.replace("$", ""))
+    is_area = re.fullmatch(r"[A-Z]+\d+(:[A-Z]+\d+)?", reference)
     return Area.parse(reference) if is_area else None

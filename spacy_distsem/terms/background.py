@@ -13,10 +13,7 @@ from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.corpus.terms import Term
 from spacy_distsem.language.language import Language, language_for
 from spacy_distsem.terms.contexts import Contexts
-from spacy_distsem.vectors.contexts import (
-    FOR_TERMS,
-    nearness,
-)
+from spacy_distsem.vectors.contexts import FOR_TERMS, nearness
 from spacy_distsem.vectors.space import Space, unit_rows
 from spacy_distsem.vectors.spelling import SpellingModel
 

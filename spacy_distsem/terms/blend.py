@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 from spacy_distsem.core.coded import Ids, Vectors
 from spacy_distsem.corpus.terms import Term
 from spacy_distsem.terms.background import Background, Evidence
-from spacy_distsem.vectors.contexts import (
-    nearness,
-)
+from spacy_distsem.vectors.contexts import nearness
 from spacy_distsem.vectors.space import unit_rows
 
 _MAP_WEIGHT = 0.5

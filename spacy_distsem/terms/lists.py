@@ -15,12 +15,7 @@ from spacy_distsem.corpus.terms import Term, distinct_terms
 from spacy_distsem.language.keys import is_word
 from spacy_distsem.tables.categories import as_categories
 from spacy_distsem.tables.cells import MISSING, tidy
-from spacy_distsem.tables.groups import (
-    Member,
-    could_be_group,
-    groups_in_columns,
-    groups_in_rows,
-)
+from spacy_distsem.tables.groups import Member, could_be_group, groups_in_columns, groups_in_rows
 from spacy_distsem.tables.lists import list_grid, read_list, with_header_as_row
 from spacy_distsem.tables.names import GROUP_MARK, fold
 from spacy_distsem.tables.reading import Grid, TableSource

@@ -7,10 +7,7 @@ from scipy.sparse import csr_array
 
 from spacy_distsem.core.coded import Coded, Positions, Vectors
 from spacy_distsem.corpus.uses import Uses
-from spacy_distsem.vectors.contexts import (
-    FOR_SENSES,
-    context_matrix,
-)
+from spacy_distsem.vectors.contexts import FOR_SENSES, context_matrix
 from spacy_distsem.vectors.space import Space, unit_rows
 from spacy_distsem.word_senses.induction import distinct_uses
 

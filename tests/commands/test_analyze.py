@@ -2,6 +2,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from scipy.stats import chi2_contingency
@@ -138,3 +139,14 @@ def test_a_table_of_frequencies_is_not_silently_taken_for_hits(table):
 def test_words_without_a_lemma_stay_apart(table, mark):
     table["lemma"] = table["node"].where(table["distsem_class"] != "mood", mark)
     assert analyze(table, against="construction").figures["words"] == 36
+
+
+def test_a_hidden_column_is_analysed_only_by_name(tmp_path):
+    sheet = (book := openpyxl.Workbook()).active
+    sheet.append(["word", "distsem_class", "informant", "register"])
+    for n, word in enumerate("red blue green pink hot cold warm icy".split() * 2):
+        sheet.append([word, "ab"[n % 8 // 4], ["Ann", "Bob"][n % 2], "xy"[n // 8]])
+    sheet.column_dimensions["C"].hidden = True
+    book.save(path := tmp_path / "hidden.xlsx")
+    assert analyze(path).value["column"].tolist() == ["register"]
+    assert analyze(path, against="informant").value["column"].tolist() == ["informant"]

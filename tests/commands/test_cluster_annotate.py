@@ -253,7 +253,7 @@ def test_vector_columns_and_polars(english, folder):
         ("annotate hits.csv -o out.csv --lang de", "language"),
         ("cluster hits.csv -o out --encoder", "needs --by use"),
         ("cluster hits.csv hits.csv -o out", "one table at a time"),
-        ("cluster hits.csv -o .", "did not write"),
+        ("cluster hits.csv -o .", "folder that you are in"),
     ],
 )
 def test_a_mistake_gets_one_message_and_writes_nothing(distsem, hits, arguments, message):

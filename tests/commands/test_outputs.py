@@ -9,7 +9,16 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from spacy_distsem import DistsemError, Document, annotate, cluster, extract, load_space
+from spacy_distsem import (
+    DistsemError,
+    Document,
+    annotate,
+    cluster,
+    extract,
+    load_classes,
+    load_space,
+    senses,
+)
 from spacy_distsem.core.outputs import atomic_file, guarded
 
 WORDS = "red green blue yellow happy sad angry glad".split()
@@ -154,8 +163,56 @@ class TestCorrections:
         assert last.index[last["distsem_evidence"] == "your correction"].tolist() == ["red"]
         assert last.loc["red", "distsem_class"] == "mine"
 
-    def test_without_the_record_they_are_kept_or_their_lines_named(self):
+    def test_without_the_record_their_lines_are_named(self):
         Path("tagged.csv.result.json").unlink()
-        assert annotate("sorted.csv", classes="tagged_classes").value["distsem_class"][7] == "mine"
-        with pytest.raises(DistsemError, match=r"would change in .* \(line .*9"):
-            annotate("sorted.csv", k=4)
+        with pytest.raises(DistsemError, match=r"would change in 1 row \(line 9\)"):
+            annotate("sorted.csv", classes="tagged_classes")
+
+    def test_an_older_copy_has_no_corrections(self):
+        Path("copy.csv").write_bytes(Path("tagged.csv").read_bytes())
+        annotate("words.csv", k=3, output="tagged.csv")
+        assert annotate("copy.csv", k=4).figures["kept"] == 0
+        assert annotate("sorted.csv", k=4).figures["kept"] == 1
+
+    def test_nor_has_a_second_table_under_the_first(self):
+        other = pd.DataFrame({"word": ["dog", "cat", "rice", "soup"]})
+        annotate(other, k=2, output="other.csv")
+        pd.concat(map(pd.read_csv, ["sorted.csv", "other.csv"])).to_csv("both.csv", index=False)
+        assert annotate("both.csv", k=3).figures["kept"] == 1
+
+    @pytest.mark.parametrize("typed", ["mine", ""])
+    def test_a_frame_keeps_them_too(self, typed):
+        frame = annotate(pd.read_csv("words.csv"), k=2).value
+        frame.loc[2, "distsem_class"] = typed
+        again = annotate(frame, k=3)
+        assert (again.figures["kept"], again.value["distsem_class"][2]) == (1, typed)
+
+    def test_one_that_contradicts_a_label_is_refused(self):
+        words = pd.read_csv("words.csv").assign(label=["x", *[""] * 7])
+        frame = annotate(words, k=2, label_column="label").value
+        frame.loc[0, "distsem_class"] = "y"
+        with pytest.raises(DistsemError, match="Change the labels"):
+            annotate(frame, k=2, label_column="label")
+
+    def test_a_corrected_sense_is_refused(self):
+        lines = pd.DataFrame({"left": ["a big", "a river", "my"], "node": "bank", "right": "here"})
+        frame = senses(senses(lines).value).value
+        frame.loc[1, "distsem_sense"] = "shore"
+        with pytest.raises(DistsemError, match="distsem_sense would change in 1 row"):
+            senses(frame)
+
+
+def test_the_working_folder_is_no_output(monkeypatch):
+    cluster("words.csv", k=2, output="mine")
+    monkeypatch.chdir("mine")
+    with pytest.raises(DistsemError, match="the folder that you are in"):
+        cluster("../words.csv", k=3, output=".")
+    assert Path("classes.csv").exists()
+
+
+def test_a_folder_that_took_a_companions_name_is_kept():
+    annotate("words.csv", k=2, output="tagged.csv")
+    shutil.rmtree("tagged_classes")
+    cluster("words.csv", k=4, output="tagged_classes")
+    annotate("words.csv", k=2, output="tagged.csv")
+    assert len(load_classes("tagged_classes").labels) == 4

@@ -34,6 +34,7 @@ def test_a_star_in_a_plain_lexicon_is_a_wildcard_only_at_an_end():
     ("text", "tagged"),
     [
         ("He used to swim.", ["swim"]),
+        ("We didn’t use to swim.", ["swim"]),
         ("She went to school.", ["went", "school"]),
         ("I don ’ t swim.", ["swim"]),
         ("dogs v. cats", ["dogs", "cats"]),
@@ -80,3 +81,10 @@ def test_one_foreign_file_is_named(command, lee_corpus, tmp_path):
     (tmp_path / "rat.txt").write_text(GERMAN, "utf-8")
     with pytest.raises(distsem.DistsemError, match=r"rat\.txt: .*language"):
         command(tmp_path)
+
+
+def test_so_is_one_foreign_document_of_a_file(lee_corpus, tmp_path):
+    texts = [*lee_corpus.read_text("utf-8").splitlines()[:40], GERMAN]
+    pd.DataFrame({"text": texts}).to_json(tmp_path / "all.jsonl", orient="records", lines=True)
+    with pytest.raises(distsem.DistsemError, match=r"all\.jsonl:41: .*language"):
+        distsem.learn(tmp_path / "all.jsonl", terms=["police"])

@@ -135,3 +135,9 @@ def test_a_padded_header_is_no_hit(tmp_path):
 )
 def test_a_lemma_finds_its_regular_forms(word, form):
     assert read({"word": [word], "text": [f"So remake {form} it"]}).left == ["So remake"]
+
+
+def test_an_index_finds_another_form_beside_the_word_itself():
+    sentences = ["They run a shop and ran to the bus", "We run home", "I will run it"]
+    rows = read({"verb": ["run"] * 3, "sentence": sentences, "verb_idx": [5, 1, 2]})
+    assert rows.left[0].strip() == "They run a shop and"

@@ -325,3 +325,14 @@ def test_a_new_workbook_holds_any_text_and_keeps_types(tmp_path):
     ]  # fmt: skip
     assert read_table(tmp_path / "one.xlsx").column("word")[1:] == texts[1:]
     assert read_table(tmp_path / "one.xlsx").column("word")[0].startswith(texts[0][:4])
+
+
+def test_a_filter_on_whole_columns_grows_too(tmp_path):
+    (book := workbook(A=HEADED))["A"].auto_filter.ref = "A:C"
+    assert openpyxl.load_workbook(tag(book, tmp_path, TAGS))["A"].auto_filter.ref == "A1:D1048576"
+
+
+def test_a_sheet_that_goes_on_without_a_header_is_not_skipped(tmp_path):
+    workbook(A=HEADED, B=[["it was a", "big", "dog too"]] * 3).save(path := tmp_path / "two.xlsx")
+    with pytest.raises(DistsemError, match="2 sheets that could be the table"):
+        read_table(path)

@@ -14,9 +14,6 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.linalg import eigh
 from scipy.spatial.distance import squareform
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import silhouette_score
 from threadpoolctl import threadpool_limits
 
 from spacy_distsem.classes.clustered.centres import Centres
@@ -76,6 +73,9 @@ def consensus_clustering(
     mean = distinct[core].sum(axis=0) / np.float32(max(len(core), 10))
     points = unit_rows(distinct[core] - mean)
     rng = np.random.default_rng(seed)
+
+    # Slow to import, so late; but before its threads are limited.
+    from sklearn.exceptions import ConvergenceWarning
 
     # One thread: these matrices are small, and sums then come out alike on any number of cores.
     with threadpool_limits(1), warnings.catch_warnings():
@@ -139,6 +139,9 @@ def _leading_eigenvectors(graph: Vectors, count: int) -> Vectors:
 
 def _choose_k(points: Vectors, by_neighbours: bool) -> int:
     """Silhouette decides where classes are distinct; modularity where meanings shade off."""
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import silhouette_score
+
     candidates = range(2, min(MOST_CHOSEN_CLASSES, len(points) // 3) + 1)
     if len(candidates) < 2:
         return min(2, len(points))
@@ -161,6 +164,8 @@ def _choose_k(points: Vectors, by_neighbours: bool) -> int:
 
 
 def _k_means(points: Vectors, k: int, rng: np.random.Generator, share: float = 1) -> Ids:
+    from sklearn.cluster import KMeans
+
     sample = rng.permutation(len(points))[: max(k, round(share * len(points)))]
     model = KMeans(k, n_init=1, random_state=int(rng.integers(2**31))).fit(points[sample])
     labels: Ids = model.predict(points)

@@ -9,10 +9,7 @@ import numpy as np
 
 from spacy_distsem.classes.clustered.base import Clusters
 from spacy_distsem.classes.clustered.by_use import cluster_uses
-from spacy_distsem.classes.clustered.vocabulary import (
-    table_vocabulary,
-    text_vocabulary,
-)
+from spacy_distsem.classes.clustered.vocabulary import table_vocabulary, text_vocabulary
 from spacy_distsem.classes.clustered.word_fitting import cluster_words
 from spacy_distsem.core.coded import Coded
 from spacy_distsem.core.defaults import BY, LANG, SEED, By

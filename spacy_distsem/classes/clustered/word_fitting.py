@@ -14,10 +14,7 @@ from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.corpus.uses import Uses
 from spacy_distsem.language.language import language_for
 from spacy_distsem.vectors.space import Space
-from spacy_distsem.vectors.unknown import (
-    estimate,
-    estimated_vectors,
-)
+from spacy_distsem.vectors.unknown import estimate, estimated_vectors
 from spacy_distsem.vectors.uses import FEWEST_CONTEXTS, context_estimates
 
 Contexts = Callable[[Collection[str]], Iterable[Uses]]

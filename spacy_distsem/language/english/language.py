@@ -110,6 +110,7 @@ class English(Language):
         split |= at(0, lambda key: key.endswith("n")) & at(1, is_apostrophe) & at(2, _NOT.fullmatch)
         is_to = at(1, "to".__eq__)
         modal = is_to & at(0, _BEFORE_TO.__contains__)
+        modal |= is_to & at(0, "use".__eq__) & at(-1, ("n't", "not", "never").__contains__)
         modal |= is_to & at(0, "going".__eq__) & at(2, self._is_likely_verb)
         return split | modal | at(0, _ABBREVIATION.fullmatch)
 
