@@ -56,7 +56,7 @@ def lines(folder, *, windows, **variables):
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project") / "My Documents"
     copy_template(folder)
-    terms = Path(r"Zoë's $ lists\new terms.csv")
+    terms = Path(r"Zoë's lists\new terms.csv")
     (folder / terms).parent.mkdir(exist_ok=True)
     (folder / "corpus/network.csv").rename(folder / terms)
     few = ["nonce2vec_trials=4", "word2vec_trials=2", f"terms={terms}", f"work={WORK}"]

@@ -14,6 +14,9 @@ _PACKAGE = Path(__file__).parent.parent
 _TEMPLATE = ("project.yml", "corpus", "configs")
 _WIKIPEDIA = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 _FEWEST_PARAGRAPH_WORDS = 12
+# spaCy pastes a variable into the JSON of the commands unescaped, and some releases put quotation
+# marks round a string of digits.
+_UNSAFE = re.compile(r'[\\"]|\$(?!\{)|^[0-9]')
 # With its mark, the sample is read rightly whatever `encoding` the user's own files have.
 _MARKED_UTF8 = "utf-8-sig"
 
@@ -39,9 +42,8 @@ def run_workflow(folder: Path, workflow: str, given: Mapping[str, str]) -> None:
     variables = load_project_config(folder, interpolate=False).get("vars", {})
     for name in given:
         require_choice("variable", name, list(variables))
-    # spaCy pastes a value into the JSON of the commands without escaping it.
     overrides = {
-        f"vars.{name}": re.sub(r'[\\"]|\$(?!\{)', lambda found: rf"\u{ord(found[0]):04x}", value)
+        f"vars.{name}": _UNSAFE.sub(lambda found: rf"\u{ord(found[0]):04x}", value)
         for name, value in {**variables, **given}.items()
         if isinstance(value, str)
     }
