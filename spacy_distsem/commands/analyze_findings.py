@@ -90,7 +90,7 @@ def _tables(finding: Finding) -> dict[str, pd.DataFrame]:
 def describe(finding: Finding, p_holm: float) -> tuple[str, list[str]]:
     """What the test found, and what deserves doubt."""
     test, column = finding.test, finding.column
-    units = counted(finding.words, "word")
+    units = counted(finding.words, "lemma")
     if finding.texts:
         units += f" in {counted(finding.texts, 'text')}"
     if finding.texts and test.least_p > SIGNIFICANT:
@@ -138,12 +138,12 @@ def describe(finding: Finding, p_holm: float) -> tuple[str, list[str]]:
     elif few_words:
         doubts.append(
             f"With only {counted(finding.words, 'different word')}, the test of {column} can "
-            "detect little. p_rows describes these words alone."
+            "detect little. The ordinary χ² test (p_rows) describes these words alone."
         )
     # Cochran's rule. It matters only where the doubts above point to the ordinary test.
     cited = few_words or test.p_rows <= SIGNIFICANT < test.p_value
     if cited and (test.expected.min() < 1 or (test.expected < 5).mean() > 0.2):
-        doubts.append(f"Some classes or values of {column} are too rare for p_rows to be trusted.")
+        doubts.append(f"Some classes or values of {column} are too rare for an ordinary χ² test.")
     return sentence, doubts
 
 
