@@ -47,7 +47,7 @@ def parse_options() -> argparse.Namespace:
     add("--trained-layers", type=int, default=8, help="how many of those to change, from the top")
     add("--rank", type=int, default=60)
     add("--context-words", type=int, default=16, help="on each side of a use")
-    add("--steps", type=int, default=4000)
+    add("--steps", type=int, default=3000)
     add("--minutes", type=float, default=math.inf, help="hurry the schedule to end in this time")
     add("--batch", type=int, default=48, help="sentences in a step")
     add("--rate", type=float, default=5e-4)
