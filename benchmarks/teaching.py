@@ -17,7 +17,7 @@ from spacy_distsem.corpus.layers import pos_shares
 from spacy_distsem.corpus.uses import uses_from_rows
 from spacy_distsem.tables.concordance import read_concordance
 from spacy_distsem.tables.reading import read_table
-from spacy_distsem.vectors.encoder import load_encoder
+from spacy_distsem.vectors.encoder.reading import load_encoder
 from spacy_distsem.vectors.loading import load_space
 
 PARTS = ("few", "suggested", "all", "encoder", "supersenses")

@@ -59,8 +59,7 @@ RecordOutput = Annotated[
 Encoder = Annotated[
     str | None,
     Option(
-        "Add token vectors from an ONNX encoder: the default one, or a Hugging Face name or a "
-        "folder.",
+        "Add token vectors from an encoder: the default one, or a Hugging Face name or a folder.",
         "[NAME]",
     ),
 ]

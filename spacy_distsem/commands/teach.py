@@ -39,7 +39,7 @@ from spacy_distsem.tables.categories import read_categories
 from spacy_distsem.tables.reading import TableSource
 from spacy_distsem.tables.table import Table
 from spacy_distsem.tables.writing import write_frame
-from spacy_distsem.vectors.encoder import load_encoder
+from spacy_distsem.vectors.encoder.reading import load_encoder
 from spacy_distsem.vectors.health import require_usable
 
 _MOST_SUGGESTIONS = 2000

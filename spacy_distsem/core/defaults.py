@@ -30,6 +30,7 @@ MOST_LABELS: Final = 500
 
 # The encoder that `--encoder` means when it is given no name.
 ENCODER: Final = "Xenova/all-MiniLM-L6-v2"
+ENCODER_REVISION: Final = "751bff37182d3f1213fa05d7196b954e230abad9"
 # The hidden layers that are averaged, as shares of the encoder's depth. The middle of an encoder
 # says more about a word's meaning than its last layer does, and takes half the time to reach.
 LAYERS: Final = (0.5, 0.5)

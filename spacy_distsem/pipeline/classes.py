@@ -93,7 +93,7 @@ class ClassTagger(Component):
 
     def _teach(self, docs: list[Doc], space: str, encoder: str | None, seed: int) -> Classes:
         from spacy_distsem.classes.taught.fitting import teach_classes
-        from spacy_distsem.vectors.encoder import load_encoder
+        from spacy_distsem.vectors.encoder.reading import load_encoder
         from spacy_distsem.vectors.health import require_usable
 
         corpus, indices = corpus_from_docs(docs)

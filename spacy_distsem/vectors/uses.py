@@ -15,7 +15,7 @@ from spacy_distsem.core.coded import Coded, Vectors, offsets_of
 from spacy_distsem.core.storage import Bundle
 from spacy_distsem.corpus.uses import Uses
 from spacy_distsem.vectors.contexts import FOR_CLASSES, contexts_in
-from spacy_distsem.vectors.encoder import Encoder
+from spacy_distsem.vectors.encoder.reading import Encoder
 from spacy_distsem.vectors.space import Space, unit_rows
 from spacy_distsem.vectors.unknown import estimate
 

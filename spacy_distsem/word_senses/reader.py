@@ -16,7 +16,7 @@ from spacy_distsem.core.storage import Bundle
 from spacy_distsem.corpus.uses import Uses
 from spacy_distsem.language.language import language_for
 from spacy_distsem.vectors.contexts import FOR_SENSES, contexts_in
-from spacy_distsem.vectors.encoder import Encoder, load_encoder, restore_encoder
+from spacy_distsem.vectors.encoder.reading import Encoder, load_encoder, restore_encoder
 from spacy_distsem.vectors.space import Space, unit_rows
 from spacy_distsem.vectors.uses import encoder_vectors, space_from_bundle, space_to_bundle
 

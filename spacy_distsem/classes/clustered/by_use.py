@@ -17,7 +17,7 @@ from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.storage import Bundle
 from spacy_distsem.corpus.layers import distinct_readings
 from spacy_distsem.corpus.uses import Uses
-from spacy_distsem.vectors.encoder import Encoder, restore_encoder
+from spacy_distsem.vectors.encoder.reading import Encoder, restore_encoder
 from spacy_distsem.vectors.space import Space
 from spacy_distsem.vectors.uses import (
     portable_space,

@@ -20,7 +20,7 @@ from spacy_distsem.corpus.uses import Uses, context_sample, uses_from_rows, word
 from spacy_distsem.language.language import language_for
 from spacy_distsem.language.pos import universal_pos
 from spacy_distsem.tables.concordance import Concordance
-from spacy_distsem.vectors.encoder import load_encoder
+from spacy_distsem.vectors.encoder.reading import load_encoder
 from spacy_distsem.vectors.health import require_usable
 from spacy_distsem.vectors.space import Space
 

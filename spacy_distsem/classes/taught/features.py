@@ -23,7 +23,7 @@ from spacy_distsem.language.english.tagger import feature_matrix
 from spacy_distsem.language.english.wordnet import OPEN_CLASSES, load_wordnet
 from spacy_distsem.language.language import Word, language_for
 from spacy_distsem.language.pos import TAG_COLUMNS, UNIVERSAL_TAGS
-from spacy_distsem.vectors.encoder import Encoder
+from spacy_distsem.vectors.encoder.reading import Encoder
 from spacy_distsem.vectors.space import Space, unit_rows
 from spacy_distsem.vectors.uses import context_vectors, encoder_vectors, word_vectors
 

@@ -21,7 +21,7 @@ from spacy_distsem.core.errors import DistsemError
 from spacy_distsem.core.progress import track
 from spacy_distsem.corpus.layers import pos_shares
 from spacy_distsem.corpus.uses import Uses
-from spacy_distsem.vectors.encoder import Encoder
+from spacy_distsem.vectors.encoder.reading import Encoder
 from spacy_distsem.vectors.space import Space
 from spacy_distsem.vectors.uses import portable_space
 

@@ -18,7 +18,7 @@ from spacy_distsem.core.storage import Bundle
 from spacy_distsem.corpus.layers import pos_shares
 from spacy_distsem.corpus.uses import Uses
 from spacy_distsem.language.pos import TAG_COLUMNS
-from spacy_distsem.vectors.encoder import restore_encoder
+from spacy_distsem.vectors.encoder.reading import restore_encoder
 from spacy_distsem.vectors.space import Space
 from spacy_distsem.vectors.uses import space_from_bundle, space_to_bundle
 
