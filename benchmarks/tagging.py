@@ -14,6 +14,7 @@ import spacy_distsem
 from spacy_distsem.corpus.corpus import encode
 from spacy_distsem.corpus.sources import open_corpus
 from spacy_distsem.language.language import language_for
+from spacy_distsem.tables.writing import write_frame
 
 ENTRY_POINT_COST = (
     "import spacy, time; start = time.perf_counter(); import spacy_distsem.pipeline.factories; "
@@ -38,8 +39,9 @@ def tokenising(path):
     tokenizer = spacy.blank("en").tokenizer
     docs, theirs = timed(lambda: [tokenizer(document.text) for document in documents])
     differing = 0
-    starts = (np.split(batch.starts, batch.document_offsets[1:-1]) for batch in batches)
-    for doc, own in zip(docs, (each for batch in starts for each in batch), strict=True):
+    for doc in docs:
+        # Before glued words are freed, which is meant to differ.
+        _, own = language_for("en").tokenizer(doc.text)
         offsets, is_space = doc.to_array(["IDX", "IS_SPACE"]).T
         differing += len(np.setxor1d(offsets[is_space == 0], own))
     tokens = sum(map(len, batches))
@@ -54,7 +56,7 @@ def tables(data, folder):
     hits = hits[["file", "left", "node", "right"]]
     small = hits.sample(3000, random_state=0)
     small.to_csv(folder / "small.csv", index=False)
-    small.to_excel(folder / "small.xlsx", index=False)
+    write_frame(small, folder / "small.xlsx")
     hits.sample(1_000_000, replace=True, random_state=0).to_csv(folder / "big.csv", index=False)
     words = [word for word in spacy_distsem.load_space("en").words if word.isalpha()][:50_000]
     pd.DataFrame({"word": words}).to_csv(folder / "words.csv", index=False)
