@@ -86,10 +86,11 @@ def compare(data, names):
 def write_reference(folder: Path):
     """A random model of each kind, with the states that transformers gives a text's pieces."""
     frame = ["<s>", "<pad>", "</s>", "<unk>"]
+    spaces = [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
     kinds = {
         "bert": (models.WordPiece(unk_token="<unk>"), pre_tokenizers.BertPreTokenizer()),
         "roberta": (models.BPE(), pre_tokenizers.ByteLevel(add_prefix_space=False)),
-        "xlm-roberta": (models.BPE(), pre_tokenizers.Metaspace()),
+        "xlm-roberta": (models.BPE(), pre_tokenizers.Sequence(spaces)),
     }
     for kind, (pieces, splitter) in kinds.items():
         tokenizer = Tokenizer(pieces)

@@ -13,8 +13,8 @@ import numpy as np
 from spacy_distsem.core.coded import Ids, Positions
 from spacy_distsem.corpus.corpus import Corpus
 
-# A piece that is only the space before a word is no part of that word.
-_SPACES = ("Ġ", "▁")
+# As in transformers, RoBERTa's lone space is no part of the next word, but XLM-R's "▁" is.
+_SPACE = "Ġ"
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Splitter:
         """Tokenizers 1.0 gives no offsets, so borders are measured in the pieces' own spelling."""
         texts = [self._encode(space + text, False) for text in accumulate(tokens)]
         whole = texts[-1]
-        is_spaced = bool(space and whole) and self._spell(whole[0]) in _SPACES
+        is_spaced = bool(space and whole) and self._spell(whole[0]) == _SPACE
         borders = [int(is_spaced), *(sum(map(self._length, pieces)) for pieces in texts)]
         places = [0, *accumulate(map(self._length, whole))]
         lasts = [min(bisect_left(places, border), len(whole)) for border in borders[1:]]
